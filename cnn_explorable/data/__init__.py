@@ -1,0 +1,1 @@
+"""Labelled images: the official sets and the starter sets."""

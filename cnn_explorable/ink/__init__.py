@@ -1,0 +1,1 @@
+"""Strokes and photos, turned into the 28×28 image that a network reads."""

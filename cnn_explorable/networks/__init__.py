@@ -1,0 +1,1 @@
+"""Layers, the networks made of them, and their files."""

@@ -1,0 +1,1 @@
+"""Numbers, turned into pictures that any painter can draw."""
