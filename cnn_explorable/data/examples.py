@@ -1,0 +1,115 @@
+"""Labelled 28×28 images, and a data set made of three splits of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cnn_explorable.errors import InputError
+from cnn_explorable.ink.framing import SIDE, Framing
+
+
+class Examples:
+    """Images with their labels. Indexing, as of a NumPy array, gives `Examples` again.
+
+    `images`: (N, 28, 28), kept as uint8 from 0 (paper) to 255 (ink). Floats from 0 to 1 are
+    scaled to that range. `labels`: (N,) positions in `classes`. `framing`: how the characters
+    were placed in their squares; a network trained on them frames drawings in the same way.
+    """
+
+    def __init__(
+        self,
+        images: ArrayLike,
+        labels: ArrayLike,
+        classes: Iterable[str],
+        framing: Framing | None = None,
+    ) -> None:
+        self.classes = _checked_classes(classes)
+        self.images = _checked_images(images)
+        self.labels = _checked_labels(labels, len(self.images), len(self.classes))
+        if framing is not None and not isinstance(framing, Framing):
+            raise InputError(f"framing must be a Framing or None, not {framing!r}.")
+        self.framing = framing
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, index: slice | ArrayLike) -> "Examples":
+        rows = index if isinstance(index, slice) else np.arange(len(self))[index].reshape(-1)  # type: ignore[index]
+        return Examples(self.images[rows], self.labels[rows], self.classes, self.framing)
+
+    def __repr__(self) -> str:
+        return f"<Examples: {len(self):,} images, {len(self.classes)} classes>"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Dataset:
+    """`name` is what `load_dataset` takes; `title` is short enough for a caption."""
+
+    name: str
+    title: str
+    credit: str
+    train: Examples
+    validation: Examples
+    test: Examples
+
+    def __repr__(self) -> str:
+        return (
+            f"{self.title} ({self.name!r}): {len(self.train):,} training, "
+            f"{len(self.validation):,} validation and {len(self.test):,} test images\n{self.credit}"
+        )
+
+
+def _checked_classes(classes: Iterable[str]) -> tuple[str, ...]:
+    names = tuple(classes) if isinstance(classes, Iterable) else ()
+    if not names or not all(isinstance(name, str) and name for name in names):
+        raise InputError(f'classes must be a list of names, like ["cat", "dog"], not {classes!r}.')
+    if repeated := sorted({str(name) for name in names if names.count(name) > 1}):
+        raise InputError(f"classes repeats {repeated}. Give each class a name of its own.")
+    return tuple(map(str, names))
+
+
+def _numbers(values: ArrayLike, name: str) -> np.ndarray:
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"{name} has items of different shapes. Make them all alike.") from error
+    if array.dtype.kind not in "buif":
+        raise InputError(f"{name} must be an array of numbers, not of {array.dtype.name}.")
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        raise InputError(f"{name} holds NaN or infinity. Remove those examples.")
+    return array
+
+
+def _checked_images(images: ArrayLike) -> NDArray[np.uint8]:
+    array = _numbers(images, "images")
+    if array.shape[1:] != (SIDE, SIDE):
+        raise InputError(f"images must have the shape (N, {SIDE}, {SIDE}), not {array.shape}.")
+    if array.dtype == np.uint8 or array.size == 0:
+        return array.astype(np.uint8, copy=False)
+    low, high = array.min(), array.max()
+    if array.dtype.kind in "bf" and low >= 0 and high <= 1:
+        return np.rint(array * np.float32(255)).astype(np.uint8)
+    if low < 0 or high > 255 or (array % 1).any():
+        raise InputError(
+            "images must be whole numbers from 0 to 255 or floats from 0 to 1, but these "
+            f"{array.dtype.name} values run from {low:g} to {high:g}. Rescale or round them."
+        )
+    return array.astype(np.uint8)
+
+
+def _checked_labels(labels: ArrayLike, count: int, class_count: int) -> NDArray[np.int32]:
+    array = _numbers(labels, "labels")
+    if array.shape != (count,):
+        raise InputError(
+            f"labels must hold one number for each of the {count:,} images, "
+            f"but has the shape {array.shape}."
+        )
+    wrong = array[(array < 0) | (array >= class_count) | (array % 1 != 0)]
+    if wrong.size:
+        raise InputError(
+            f"labels must be positions in classes, whole numbers from 0 to {class_count - 1}, "
+            f"but one is {wrong[0]}."
+        )
+    return array.astype(np.int32, copy=False)
