@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -35,8 +36,8 @@ class Examples:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def __getitem__(self, index: slice | ArrayLike) -> "Examples":
-        rows = index if isinstance(index, slice) else np.arange(len(self))[index].reshape(-1)  # type: ignore[index]
+    def __getitem__(self, index: Any) -> "Examples":
+        rows = [index] if np.ndim(index) == 0 and not isinstance(index, slice) else index
         return Examples(self.images[rows], self.labels[rows], self.classes, self.framing)
 
     def __repr__(self) -> str:
@@ -62,7 +63,8 @@ class Dataset:
 
 
 def _checked_classes(classes: Iterable[str]) -> tuple[str, ...]:
-    names = tuple(classes) if isinstance(classes, Iterable) else ()
+    ordered = isinstance(classes, Iterable) and not isinstance(classes, set | frozenset)
+    names = tuple(classes) if ordered else ()
     if not names or not all(isinstance(name, str) and name for name in names):
         raise InputError(f'classes must be a list of names, like ["cat", "dog"], not {classes!r}.')
     if repeated := sorted({str(name) for name in names if names.count(name) > 1}):

@@ -23,8 +23,8 @@ def cache_folder() -> Path:
 def find_files(official: OfficialSet) -> tuple[Location, ...] | None:
     """Where each of `official.files` lies, or None if the set has yet to be downloaded."""
     folder = _data_folder()
-    provided = _files_in(folder, official) if folder else {}
-    cached = _files_in(cache_folder() / official.name, official)
+    provided = files_in(folder, official) if folder else {}
+    cached = files_in(cache_folder() / official.name, official)
     found = cached | provided
     missing = [f"{file.name}.gz" for file in official.files if file.name not in found]
     if not missing:
@@ -50,7 +50,7 @@ def _data_folder() -> Path | None:
     return folder
 
 
-def _files_in(folder: Path, official: OfficialSet) -> dict[str, Location]:
+def files_in(folder: Path, official: OfficialSet) -> dict[str, Location]:
     """Those of the set's files that are here: loose, in NIST's `gzip/`, or in its archive."""
     found = _files_among([folder, folder / "gzip"], official)
     for download in official.downloads:
