@@ -1,0 +1,77 @@
+"""The `cnn-explorable` command. Each sub-command imports what it needs, so `--help` is quick."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from cnn_explorable import chapters
+from cnn_explorable.errors import InputError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        arguments.run(arguments)
+    except (InputError, OSError) as error:
+        print(f"cnn-explorable: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130  # what a shell reports for Ctrl-C
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="cnn-explorable",
+        description="Draw a character in Jupyter and watch a convolutional network read it.",
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    lab = commands.add_parser("lab", help="copy the chapters out and open the first in JupyterLab")
+    lab.set_defaults(run=_lab)
+    lab.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        default="cnn-chapters",
+        metavar="FOLDER",
+        help="where your copy is kept; nothing there is overwritten (default: %(default)s)",
+    )
+    lab.add_argument("--no-browser", action="store_true", help="only print the address")
+    lab.add_argument("--port", type=int, help="the port to serve on")
+    lab.add_argument("--ip", help="the address to serve on (default: this computer only)")
+
+    download = commands.add_parser("download", help="fetch the full data sets, and check them")
+    download.set_defaults(run=_download)
+    download.add_argument(
+        "name",
+        nargs="?",
+        choices=["digits", "letters"],
+        help="digits: MNIST, 12 MB; letters: EMNIST, 562 MB of which 36 are kept (default: both)",
+    )
+    return parser
+
+
+def _lab(arguments: argparse.Namespace) -> None:
+    source, folder = chapters.shipped_chapters(), arguments.folder.expanduser()
+    first = chapters.first_chapter(source)
+    for path in chapters.copy_chapters(source, folder):
+        print(f"Kept your {path}. To get the original, rename or delete it.")
+    print(f"Your chapters are in {folder.resolve()}", flush=True)
+    given = {"port": arguments.port, "ip": arguments.ip}
+    options = [f"--{name}={value}" for name, value in given.items() if value is not None]
+    if arguments.no_browser:
+        options.append("--no-browser")
+    chapters.open_lab(folder, first, options)
+
+
+def _download(arguments: argparse.Namespace) -> None:
+    from cnn_explorable.data.catalogue import load_dataset
+
+    for name in [arguments.name] if arguments.name else ["digits", "letters"]:
+        print(load_dataset(name))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
