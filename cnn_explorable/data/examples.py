@@ -26,8 +26,8 @@ class Examples:
         classes: Iterable[str],
         framing: Framing | None = None,
     ) -> None:
-        self.classes = _checked_classes(classes)
-        self.images = _checked_images(images)
+        self.classes = checked_classes(classes)
+        self.images = checked_images(images)
         self.labels = _checked_labels(labels, len(self.images), len(self.classes))
         if framing is not None and not isinstance(framing, Framing):
             raise InputError(f"framing must be a Framing or None, not {framing!r}.")
@@ -62,7 +62,7 @@ class Dataset:
         )
 
 
-def _checked_classes(classes: Iterable[str]) -> tuple[str, ...]:
+def checked_classes(classes: Iterable[str]) -> tuple[str, ...]:
     ordered = isinstance(classes, Iterable) and not isinstance(classes, set | frozenset)
     names = tuple(classes) if ordered else ()
     if not names or not all(isinstance(name, str) and name for name in names):
@@ -84,7 +84,7 @@ def _numbers(values: ArrayLike, name: str) -> np.ndarray:
     return array
 
 
-def _checked_images(images: ArrayLike) -> NDArray[np.uint8]:
+def checked_images(images: ArrayLike) -> NDArray[np.uint8]:
     array = _numbers(images, "images")
     if array.shape[1:] != (SIDE, SIDE):
         raise InputError(f"images must have the shape (N, {SIDE}, {SIDE}), not {array.shape}.")
