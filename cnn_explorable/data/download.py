@@ -70,14 +70,20 @@ def _fill(target: Path, official: OfficialSet, size: int) -> None:
     shutil.rmtree(scratch, ignore_errors=True)  # left by a process that was killed
     try:
         _run_fetch(official, scratch, size)
-        wanted = scratch / "wanted"
-        wanted.mkdir()
-        for name, location in files_in(scratch, official).items():
-            (wanted / f"{name}.gz").write_bytes(location.read_bytes())
+        wanted = _pick_out(official, scratch)
         shutil.rmtree(target, ignore_errors=True)
         wanted.rename(target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _pick_out(official: OfficialSet, scratch: Path) -> Path:
+    """A folder of only the set's files. Returning closes the archive, so Windows can delete it."""
+    wanted = scratch / "wanted"
+    wanted.mkdir()
+    for name, location in files_in(scratch, official).items():
+        (wanted / f"{name}.gz").write_bytes(location.read_bytes())
+    return wanted
 
 
 def _run_fetch(official: OfficialSet, scratch: Path, size: int) -> None:
