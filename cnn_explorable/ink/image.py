@@ -8,9 +8,7 @@ from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
 from cnn_explorable.ink.framing import SIDE, Framing
 from cnn_explorable.ink.raster import rasterise
-from cnn_explorable.ink.sources import to_pixels
-
-_WORKING_SIDE = 1024  # a ballpoint's line on a whole page is still about a pixel wide
+from cnn_explorable.ink.sources import to_picture, to_pixels
 
 
 def to_image(source: Any, framing: Framing, *, frame: bool = True) -> np.ndarray:
@@ -25,21 +23,15 @@ def to_image(source: Any, framing: Framing, *, frame: bool = True) -> np.ndarray
         if not frame:
             raise InputError("A drawing has no pixels until it is framed. Leave out frame=False.")
         return rasterise(source, framing)
-    pixels = to_pixels(source, _WORKING_SIDE)
     if not frame:
-        return _as_it_is(pixels)
+        return _grey(to_pixels(source, SIDE))
 
     from cnn_explorable.ink.photo import frame_photo  # here, because SciPy is slow to import
 
-    return frame_photo(pixels, framing)
+    return frame_photo(to_picture(source), framing)
 
 
-def _as_it_is(pixels: np.ndarray) -> np.ndarray:
-    if pixels.shape[:2] != (SIDE, SIDE):
-        raise InputError(
-            f"With frame=False the picture must be {SIDE}×{SIDE}. "
-            "Leave out frame=False to have it cropped and scaled."
-        )
+def _grey(pixels: np.ndarray) -> np.ndarray:
     has_alpha = pixels.shape[2] in (2, 4)
     colour = pixels[:, :, :-1] * pixels[:, :, -1:] if has_alpha else pixels
     return colour.mean(axis=2)

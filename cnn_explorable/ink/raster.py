@@ -1,5 +1,7 @@
 """Strokes to pixels: ink is whatever lies within half a pen's width of the path."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cnn_explorable.ink.drawing import Drawing
@@ -12,7 +14,19 @@ _MAX_SAMPLES = 20_000  # reached only by a path that could black out the square 
 def rasterise(drawing: Drawing, framing: Framing) -> np.ndarray:
     """A drawing that has strokes, as a framed float32 (28, 28) image."""
     points = _fit(np.concatenate(drawing.strokes), framing.size - framing.pen)
-    path = _sample(points, np.cumsum([len(stroke) for stroke in drawing.strokes]))
+    ends = np.cumsum([len(stroke) for stroke in drawing.strokes])
+    return _paint_centred(_sample(points, ends), framing)
+
+
+def rasterise_points(points: np.ndarray, width: float, framing: Framing) -> np.ndarray:
+    """The same for (n, 2) points that fill lines `width` wide; the pen makes up the rest."""
+    drawn = width * (framing.size - framing.pen) / max(np.ptp(points, axis=0).max(), 1)
+    framing = replace(framing, pen=max(framing.pen - drawn, framing.pen / 2))
+    path = _fit(points, framing.size - framing.pen)
+    return _paint_centred(path[:: len(path) // _MAX_SAMPLES + 1], framing)
+
+
+def _paint_centred(path: np.ndarray, framing: Framing) -> np.ndarray:
     image = _paint(path, framing)
     if framing.centre == "mass":
         image = _paint(path + framing.shift_to_mass(image), framing)

@@ -15,30 +15,50 @@ MAX_PIXELS = 64_000_000
 MAX_BYTES = 100_000_000
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "HEIF")
 
-
-def to_pixels(source: Any, longest: int) -> np.ndarray:
-    """Upright float32 (H, W, C) pixels in 0..1. C is 1 or 3, or 2 or 4 with alpha last.
-
-    A large picture is shrunk by a whole factor, to a longer side of `longest` or less.
-    """
-    if isinstance(source, str | os.PathLike | bytes | bytearray | memoryview | Image.Image):
-        return _from_image(source, longest)
-    return _from_array(source, longest)
+_ENCODED = str | os.PathLike | bytes | bytearray | memoryview | Image.Image
+_ROUNDING = 1e-4  # as a rotation or a resize leaves
+_ENOUGH_SIDE = 1500  # a JPEG decodes several times faster at a half or a quarter of its size
 
 
-def _from_image(source: Any, longest: int) -> np.ndarray:
+def to_picture(source: Any) -> Image.Image:
+    """An upright 8-bit picture in mode L, LA, RGB or RGBA."""
+    decoded = _decode(source) if isinstance(source, _ENCODED) else source
+    if isinstance(decoded, Image.Image):
+        return decoded
+    array = _checked(decoded)
+    if array.dtype != np.uint8 or array.max() == 1:
+        _white(array)  # refuses NaN and values out of range
+        # The brightest value becomes white: 16-bit files often hold 12 bits, and masks hold one.
+        scaled = np.multiply(array, 255 / max(float(array.max()), _ROUNDING), dtype=np.float32)
+        array = np.rint(scaled, out=scaled).clip(0, out=scaled).astype(np.uint8)
+    return Image.fromarray(array[:, :, 0] if array.shape[2] == 1 else array)
+
+
+def to_pixels(source: Any, side: int) -> np.ndarray:
+    """The float32 (side, side, C) pixels in 0..1 of a picture that must be that size already."""
+    array = _checked(_decode(source) if isinstance(source, _ENCODED) else source)
+    if array.shape[:2] != (side, side):
+        raise InputError(
+            f"With frame=False the picture must be {side}×{side}. "
+            "Leave out frame=False to have it cropped and scaled."
+        )
+    return (array.astype(np.float32) / _white(array)).clip(0, 1)
+
+
+def _decode(source: Any) -> Image.Image | np.ndarray:
     name = f"'{os.fspath(source)}'" if isinstance(source, str | os.PathLike) else "The picture"
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of odd metadata, and of sizes that we refuse anyway
-            image = source if isinstance(source, Image.Image) else _open(source, name, longest)
+            image = source if isinstance(source, Image.Image) else _open(source, name)
             _check_size(*image.size)
             image = ImageOps.exif_transpose(image)
             if image.mode.startswith(("I", "F")):  # Pillow's conversions would clip these to 255
-                return _from_array(np.asarray(image), longest)
+                deep = np.asarray(image)
+                return deep if image.mode == "F" else deep.clip(0, 65_535).astype(np.uint16)
             mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
-            image = image.convert(mode + "A" if image.has_transparency_data else mode)
-            return _from_array(np.asarray(image.reduce(-(-max(image.size) // longest))), longest)
+            mode += "A" if image.has_transparency_data else ""
+            return image if image.mode == mode else image.convert(mode)
     except InputError:
         raise
     except Image.DecompressionBombError as error:
@@ -50,7 +70,7 @@ def _from_image(source: Any, longest: int) -> np.ndarray:
         ) from error
 
 
-def _open(source: Any, name: str, longest: int) -> Image.Image:
+def _open(source: Any, name: str) -> Image.Image:
     """Read the header only; the pixels are decoded once their number is known to be safe."""
     import pi_heif  # here, because only files need it and the pad should start quickly
 
@@ -66,13 +86,14 @@ def _open(source: Any, name: str, longest: int) -> Image.Image:
     _check_bytes(memoryview(source).nbytes, name)
     image = Image.open(io.BytesIO(source), formats=FORMATS)
     _check_size(*image.size)
-    if image.format in ("JPEG", "MPO"):  # these decode several times faster at a smaller scale
-        shrink = -(-max(image.size) // longest)
-        image.draft(None, (-(-image.width // shrink), -(-image.height // shrink)))
+    shrink = max(max(image.size) // _ENOUGH_SIDE, 1)
+    if image.format in ("JPEG", "MPO"):
+        image.draft(None, (max(image.width // shrink, 1), max(image.height // shrink, 1)))
     return image
 
 
-def _from_array(source: Any, longest: int) -> np.ndarray:
+def _checked(source: Any) -> np.ndarray:
+    """An (H, W, C) array. C is 1 or 3, or 2 or 4 with alpha last."""
     wanted = "Give a Drawing, an image file, a PIL image, or an (H, W), (H, W, 3 or 4) array."
     try:
         array = np.asarray(source)
@@ -85,13 +106,7 @@ def _from_array(source: Any, longest: int) -> np.ndarray:
     if array.ndim != 3 or array.shape[2] > 4 or array.size == 0:
         raise InputError(f"An array of shape {np.shape(source)} is not a picture. {wanted}")
     _check_size(*array.shape[:2])
-    white = _white(array)
-    shrink = -(-max(array.shape[:2]) // longest)
-    channels = [
-        np.asarray(Image.fromarray(channel.astype(np.float32)).reduce(shrink))
-        for channel in np.moveaxis(array, 2, 0)
-    ]
-    return (np.stack(channels, axis=2) / np.float32(white)).clip(0, 1)
+    return array
 
 
 def _white(array: np.ndarray) -> int:
@@ -101,10 +116,14 @@ def _white(array: np.ndarray) -> int:
     low, high = float(array.min()), float(array.max())
     if not np.isfinite([low, high]).all():
         raise InputError("The picture holds NaN or infinity. Replace those, as np.nan_to_num does.")
-    for white in (1, 255) if array.dtype.kind == "f" else (1, 255, 65_535):
-        slack = white * 1e-4  # rounding, as left by a rotation or a resize
-        if low >= -slack and high <= white + slack:
-            return white
+    if low >= -_ROUNDING:
+        if high <= 1 + _ROUNDING:
+            return 1
+        # Floats that reach only a little past 1 are an overshoot, not a very dark 0..255.
+        if high <= 255 * (1 + _ROUNDING) and (high >= 4 or array.dtype.kind != "f"):
+            return 255
+        if array.dtype == np.uint16:
+            return 65_535
     raise InputError(f"The pixels run from {low:g} to {high:g}. Scale them to 0..1 or 0..255.")
 
 
