@@ -1,0 +1,39 @@
+"""Ways to steer XLA's CPU compiler. None changes a result or a process-wide setting."""
+
+from collections.abc import Callable
+from typing import Any
+
+import jax
+from jax import Array
+
+# Makes XLA store a value. Left alone, it recomputes transposes and gathers inside each of
+# their readers, where they are not vectorised.
+settle = jax.lax.optimization_barrier
+
+
+def on_cpu() -> bool:
+    return jax.default_backend() == "cpu"
+
+
+def compiled(function: Callable[..., Any]) -> Any:
+    """`jax.jit` with the first argument static. JAX 0.10 drops `settle` unless told not to."""
+    options = {"xla_disable_hlo_passes": "cse_barrier_expander"} if on_cpu() else None
+    return jax.jit(function, static_argnums=0, compiler_options=options)
+
+
+def swapped(matrices: Array) -> Array:
+    """A true copy with the last two axes swapped: flat, it cannot be a mere change of strides."""
+    result = settle(matrices).mT
+    return settle(result.ravel()).reshape(result.shape)
+
+
+@jax.custom_vjp
+def weigh(kernel: Array, values: Array) -> Array:
+    """`kernel.T @ values`, arranged so that no product has to transpose the large kernel."""
+    return swapped(swapped(values) @ kernel)
+
+
+weigh.defvjp(
+    lambda kernel, values: (weigh(kernel, values), (kernel, settle(values))),
+    lambda inputs, gradient: (inputs[1] @ swapped(gradient), inputs[0] @ settle(gradient)),
+)

@@ -1,0 +1,141 @@
+"""A network: its layers, its classes and its weights."""
+
+import copy
+import math
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import jax
+import numpy as np
+
+from ..data.examples import Examples, checked_classes, checked_images
+from ..errors import InputError
+from ..ink.framing import DIGIT_FRAMING, SIDE, Framing
+from ..ink.image import to_image
+from .cpu import compiled
+from .layers import Arrays, Layer
+from .model import Model
+from .results import Evaluation, Reading
+from .stages import Stage, checked_weights, fresh_weights, plan
+from .storage import read_network, save_network
+
+_BATCH = 128
+_BATCH_VALUES = 4_000_000  # a wide network takes smaller batches, to bound its memory
+
+
+class Network:
+    """Reads 28×28 images as one of `classes`. `layers` ends in one score for each class.
+
+    `framing` says how drawings and photos are placed in the square. Without `weights`, random
+    ones are drawn from `seed`. `training` lists the runs that made the weights.
+    """
+
+    def __init__(
+        self,
+        layers: Iterable[Layer],
+        classes: Iterable[str],
+        *,
+        framing: Framing = DIGIT_FRAMING,
+        seed: int = 0,
+        weights: Mapping[str, Arrays] | None = None,
+        training: Iterable[dict[str, Any]] = (),
+    ) -> None:
+        self.layers = tuple(layers)
+        self.classes = checked_classes(classes)
+        self.stages = plan(self.layers, len(self.classes))
+        self.framing = framing
+        self.training = tuple(training)
+        start = fresh_weights(self.stages, seed) if weights is None else weights
+        self.weights = jax.device_put(checked_weights(self.stages, start))
+
+    @property
+    def parameters(self) -> int:
+        """How many numbers training can change."""
+        return sum(stage.parameters for stage in self.stages)
+
+    @property
+    def model(self) -> Model:
+        """A Flax NNX model with these weights. Changing it leaves the network as it is."""
+        return Model(self.stages, self.weights)
+
+    def read(self, source: Any, *, frame: bool = True) -> Reading:
+        """Read a Drawing or a picture. With `frame=False`, a 28×28 image is taken as it is."""
+        image = to_image(source, self.framing, frame=frame)
+        outputs = _trace(self.stages, self.weights, image[None])
+        layers = {s.name: np.asarray(out)[0] for s, out in zip(self.stages, outputs, strict=True)}
+        return Reading(image, layers, self.classes)
+
+    def predict(self, images: Any) -> np.ndarray:
+        """(N, classes) probabilities for (N, 28, 28) images, 0..255 or 0..1, as they are."""
+        images = _checked_batch(images)
+        widest = max(math.prod(stage.shape) for stage in self.stages)
+        size = min(_BATCH, _BATCH_VALUES // widest)
+        answers = [np.empty((0, len(self.classes)), np.float32)]
+        for start in range(0, len(images), size):
+            batch = images[start : start + size]
+            if len(batch) < size:  # filled up, so that one compiled function serves every length
+                batch = np.resize(batch, (size, SIDE, SIDE))
+            answers.append(_predict(self.stages, self.weights, batch))
+        return np.concatenate(answers)[: len(images)]
+
+    def evaluate(self, examples: Examples) -> Evaluation:
+        self.check_examples(examples)
+        return Evaluation(self.predict(examples.images), examples.labels)
+
+    def check_examples(self, examples: Examples) -> None:
+        """Refuse examples that this network can neither learn from nor be scored on."""
+        if not isinstance(examples, Examples):
+            kind = type(examples).__name__
+            raise InputError(f"Give Examples, such as data.train or data.test, not a {kind}.")
+        if not len(examples):
+            raise InputError("There are no examples. Give at least one.")
+        if examples.classes != self.classes:
+            raise InputError(
+                f"The examples' classes ({' '.join(examples.classes)}) are not the network's "
+                f"({' '.join(self.classes)}). Build a network with examples.classes."
+            )
+
+    def after_training(self, weights: Mapping[str, Arrays], **record: Any) -> Self:
+        """A copy with the `weights` that a run, described by `record`, has reached."""
+        trained = copy.copy(self)
+        trained.weights = {name: dict(arrays) for name, arrays in weights.items()}
+        trained.training = (*self.training, record)
+        return trained
+
+    def save(self, path: str | PathLike[str], *, half: bool = False) -> None:
+        """Write a safetensors file. `half` rounds the weights to 16 bits, for half the size."""
+        save_network(self, Path(path), half=half)
+
+    def __repr__(self) -> str:
+        layers = ", ".join(stage.name for stage in self.stages)
+        return f"<Network: {layers}; {self.parameters:,} parameters>"
+
+
+def load_network(path: str | PathLike[str]) -> Network:
+    """Open a file that `Network.save` wrote."""
+    arguments, _ = read_network(path)
+    return Network(**arguments)
+
+
+def _checked_batch(images: Any) -> np.ndarray:
+    """uint8, or float32 from 0 to 1, which `checked_images` would round."""
+    checked = checked_images(images)
+    array = np.asarray(images)
+    return (
+        array.astype(np.float32)
+        if array.dtype.kind == "f" and array.max(initial=0) <= 1
+        else checked
+    )
+
+
+@compiled
+def _trace(stages: tuple[Stage, ...], weights: dict, images: jax.Array) -> list[jax.Array]:
+    return Model(stages, weights).trace(images)
+
+
+@compiled
+def _predict(stages: tuple[Stage, ...], weights: dict, images: jax.Array) -> jax.Array:
+    ink = images / 255 if images.dtype == np.uint8 else images
+    return jax.nn.softmax(Model(stages, weights)(ink))

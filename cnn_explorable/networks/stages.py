@@ -1,0 +1,117 @@
+"""A list of layers, checked and worked out: each layer's name, shapes and first weights."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from ..ink.framing import SIDE
+from .layers import LAYER_TYPES, Arrays, Flatten, Layer, Shape, Softmax
+
+MAX_LAYERS = 100
+MAX_WEIGHTS = 50_000_000
+MAX_LAYER_VALUES = 1_000_000
+STATISTICS = ("mean", "var")  # batch norm measures these; it does not learn them
+
+Weights = dict[str, dict[str, np.ndarray]]  # layer name -> "kernel", "bias", ... -> array
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A layer in its place."""
+
+    name: str
+    layer: Layer
+    input_shape: Shape
+    shape: Shape
+
+    @property
+    def weight_shapes(self) -> dict[str, Shape]:
+        return self.layer.weight_shapes(self.input_shape)
+
+    @property
+    def parameters(self) -> int:
+        shapes = self.weight_shapes
+        return sum(math.prod(shapes[name]) for name in shapes if name not in STATISTICS)
+
+    @property
+    def multiplications(self) -> int:
+        return self.layer.multiplications(self.input_shape)
+
+
+def shape_text(shape: Shape) -> str:
+    return " × ".join(f"{side:,}" for side in shape)
+
+
+def plan(layers: Sequence[Layer], class_count: int) -> tuple[Stage, ...]:
+    """The stages of `layers`, and the softmax after them."""
+    if len(layers) > MAX_LAYERS:
+        raise InputError(f"The network has {len(layers):,} layers; the limit is {MAX_LAYERS}.")
+    stages: list[Stage] = []
+    shape: Shape = (SIDE, SIDE, 1)
+    counts: Counter[str] = Counter()
+    for number, layer in enumerate(layers, 1):
+        if type(layer) not in LAYER_TYPES.values():
+            raise InputError(
+                f"Layer {number}, {layer!r}, is not a layer. Use {', '.join(LAYER_TYPES)}, "
+                "each with its brackets, as in cx.ReLU()."
+            )
+        try:
+            output = layer.output_shape(shape)
+            if math.prod(output) > MAX_LAYER_VALUES:
+                raise InputError(f"it gives over {MAX_LAYER_VALUES:,} values. Make it smaller")
+        except InputError as error:
+            message = f"Layer {number}, {layer}, gets {shape_text(shape)} values, but {error}."
+            raise InputError(message) from None
+        counts[layer.prefix] += 1
+        suffix = "" if isinstance(layer, Flatten) else counts[layer.prefix]
+        stages.append(Stage(f"{layer.prefix}{suffix}", layer, shape, output))
+        shape = output
+    if shape != (class_count,):
+        raise InputError(
+            f"The last layer gives {shape_text(shape)} values, but there are {class_count} "
+            f"classes. End with {'Flatten(), ' * (len(shape) > 1)}Dense({class_count})."
+        )
+    if (total := sum(stage.parameters for stage in stages)) > MAX_WEIGHTS:
+        raise InputError(f"The network has {total:,} parameters; the limit is {MAX_WEIGHTS:,}.")
+    return (*stages, Stage("softmax", Softmax(), shape, shape))
+
+
+def fresh_weights(stages: Sequence[Stage], seed: int) -> Weights:
+    """Random kernels with variance 1 / inputs, as in Flax; NumPy draws them without compiling."""
+    rng = np.random.default_rng(seed)
+
+    def draw(name: str, shape: Shape) -> np.ndarray:
+        if name == "kernel":
+            return rng.standard_normal(shape, np.float32) / math.sqrt(math.prod(shape[:-1]))
+        return np.full(shape, name in ("scale", "var"), np.float32)
+
+    return {
+        stage.name: {name: draw(name, shape) for name, shape in stage.weight_shapes.items()}
+        for stage in stages
+        if stage.weight_shapes
+    }
+
+
+def checked_weights(stages: Sequence[Stage], weights: Mapping[str, Arrays]) -> Weights:
+    """float32 copies of `weights`, which must be just the finite arrays that `stages` need."""
+    needed = {(s.name, name): shape for s in stages for name, shape in s.weight_shapes.items()}
+    given = {(layer, name): np.shape(a) for layer in weights for name, a in weights[layer].items()}
+    for key in sorted(needed.keys() | given.keys()):
+        if needed.get(key) != given.get(key):
+            raise InputError(
+                f"The weights do not fit the layers: {'.'.join(key)} should be "
+                f"{needed.get(key, 'absent')}, and is {given.get(key, 'absent')}."
+            )
+    copies = {
+        layer: {name: np.array(array, np.float32) for name, array in arrays.items()}
+        for layer, arrays in weights.items()
+    }
+    for layer, name in needed:
+        array = copies[layer][name]
+        if not np.isfinite(array).all() or (name == "var" and array.min() < 0):
+            raise InputError(f"{layer}.{name} holds NaN, infinity or a negative variance.")
+    return copies

@@ -1,0 +1,105 @@
+"""Weight files: safetensors, with the rest of the network as JSON in the header.
+
+docs/networks.md describes the format. Nothing in a file is ever run or unpickled.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError, safe_open
+
+from ..errors import InputError
+from ..files import write_atomically
+from ..ink.framing import Framing
+from .layers import LAYER_TYPES
+from .stages import MAX_WEIGHTS
+
+if TYPE_CHECKING:
+    from .network import Network
+
+FORMAT_VERSION = 1
+MAX_FILE_BYTES = 16 * MAX_WEIGHTS  # room for a checkpoint, which adds the optimiser's memory
+_HEADER_KEY = "cnn_explorable"
+_EXTRA = "run/"  # a checkpoint's arrays, which a network passes over
+
+
+def encode_network(
+    network: "Network", *, half: bool = False, extra: Mapping[str, np.ndarray] | None = None
+) -> bytes:
+    description = {
+        "format_version": FORMAT_VERSION,
+        "layers": [{"type": type(layer).__name__, **asdict(layer)} for layer in network.layers],
+        "classes": network.classes,
+        "framing": asdict(network.framing),
+        "training": network.training,
+    }
+    tensors = {
+        # Only kernels are large enough to matter, and a variance could overflow 16 bits.
+        f"{layer}.{name}": np.asarray(array, "f2" if half and name == "kernel" else "f4", "C")
+        for layer, arrays in network.weights.items()
+        for name, array in arrays.items()
+    }
+    tensors |= {_EXTRA + name: np.asarray(a, order="C") for name, a in (extra or {}).items()}
+    header = json.dumps(description, default=lambda number: number.item())  # NumPy's numbers
+    return safetensors.numpy.save(tensors, {_HEADER_KEY: header})
+
+
+def save_network(network: "Network", path: Path, **options: Any) -> None:
+    try:
+        write_atomically(path.expanduser(), encode_network(network, **options))
+    except OSError as error:
+        raise InputError(f"Cannot save {path}: {error.strerror}. Choose another place.") from error
+
+
+def read_network(path: str | PathLike[str]) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """The arguments that rebuild the saved Network, and the file's extra arrays."""
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise InputError(f"There is no file {path}. Check the name and the folder.")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path.name} is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
+    try:
+        with safe_open(path, "numpy") as file:
+            arguments = _arguments((file.metadata() or {}).get(_HEADER_KEY), path.name)
+            tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+        extra = {}
+        for key, array in tensors.items():
+            if key.startswith(_EXTRA):
+                extra[key.removeprefix(_EXTRA)] = array
+            else:
+                layer, name = key.split(".")
+                arguments["weights"].setdefault(layer, {})[name] = array
+    except InputError:
+        raise
+    except (SafetensorError, OSError, ValueError, TypeError, KeyError, AttributeError) as error:
+        raise InputError(
+            f"{path.name} is cut short, damaged or not a safetensors file ({error}). "
+            "Copy or save it again."
+        ) from error
+    return arguments, extra
+
+
+def _arguments(header: str | None, name: str) -> dict[str, Any]:
+    if header is None:
+        raise InputError(
+            f"{name} holds weights from another program. Give a file that network.save() wrote."
+        )
+    description = json.loads(header)
+    if (version := description["format_version"]) > FORMAT_VERSION:
+        raise InputError(
+            f"{name} has format version {version}, and this release reads up to "
+            f"{FORMAT_VERSION}. Upgrade cnn-explorable."
+        )
+    return {
+        "layers": [LAYER_TYPES[layer.pop("type")](**layer) for layer in description["layers"]],
+        "classes": description["classes"],
+        "framing": Framing(**description["framing"]),
+        "training": [dict(run) for run in description["training"]],
+        "weights": {},
+    }

@@ -1,0 +1,144 @@
+"""The one training loop: a run that yields snapshots."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+
+import jax
+import numpy as np
+
+from ..data.examples import Examples
+from ..errors import InputError
+from ..networks.layers import BatchNorm
+from ..networks.network import Network
+from .feed import Feed
+from .recipes import Recipe
+from .steps import OPTIMIZERS, Method, Penalties, learnable, take_steps
+
+
+def _nothing() -> np.ndarray:
+    return np.empty(0, np.float32)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class History:
+    """A run's curves. The first three have a value for every step, on that step's batch."""
+
+    epoch: np.ndarray = field(default_factory=_nothing)
+    loss: np.ndarray = field(default_factory=_nothing)
+    accuracy: np.ndarray = field(default_factory=_nothing)
+    validation_epoch: np.ndarray = field(default_factory=_nothing)
+    validation_loss: np.ndarray = field(default_factory=_nothing)
+    validation_accuracy: np.ndarray = field(default_factory=_nothing)
+
+    def extended(self, **curves: np.ndarray | float) -> "History":
+        longer = {k: np.append(getattr(self, k), np.float32(more)) for k, more in curves.items()}
+        return replace(self, **longer)
+
+    def __repr__(self) -> str:
+        return f"<History: {len(self.loss):,} steps, {len(self.validation_loss):,} validations>"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A run at one moment. `problem` says why it ended early, if it did."""
+
+    network: Network
+    history: History
+    problem: str | None = None
+
+
+class Run:
+    """Trains a copy of `network`. Iterate for snapshots, about `pace` seconds apart.
+
+    `learning_rate` may be changed between snapshots. The pace has no effect on the result.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        examples: Examples,
+        recipe: Recipe,
+        validation: Examples | None = None,
+        pace: float = 1,
+    ) -> None:
+        network.check_examples(examples)
+        if validation is not None:
+            network.check_examples(validation)
+        if not isinstance(recipe, Recipe):
+            raise InputError(f"recipe must be a cx.Recipe or from cx.recipe(), not {recipe!r}.")
+        least = 2 if any(isinstance(layer, BatchNorm) for layer in network.layers) else 1
+        self.feed = Feed(examples[: recipe.examples], recipe, least)
+        if self.feed.batch_size < least:
+            raise InputError(
+                "Batch norm compares the images of a batch, so one alone becomes all zeros. "
+                "Use a batch_size of 2 or more, and at least 2 examples."
+            )
+        self.start, self.recipe, self.validation, self.pace = network, recipe, validation, pace
+        self.learning_rate = recipe.learning_rate
+        self.snapshot = Snapshot(network, History())
+        self.method = Method(network.stages, recipe.optimizer, recipe.cost)
+        # Zeros from NumPy, because JAX would compile a function for each shape.
+        memory = jax.eval_shape(OPTIMIZERS[recipe.optimizer].init, learnable(network.weights))
+        self.memory = jax.device_put(jax.tree.map(lambda a: np.zeros(a.shape, a.dtype), memory))
+
+    @property
+    def step(self) -> int:
+        return len(self.snapshot.history.loss)
+
+    @property
+    def finished(self) -> bool:
+        return self.step == self.feed.total_steps or self.snapshot.problem is not None
+
+    def __iter__(self) -> Iterator[Snapshot]:
+        steps = 1
+        while not self.finished:
+            began, before = time.perf_counter(), self.step
+            self.advance(steps)
+            steps = max(1, int((self.step - before) * self.pace / (time.perf_counter() - began)))
+            at_end = self.step % self.feed.steps_per_epoch == 0 or self.finished
+            if at_end and self.validation is not None and not self.snapshot.problem:
+                self.validate(self.validation)
+            yield self.snapshot
+
+    def advance(self, steps: int) -> None:
+        """Take up to `steps` steps: fewer at the end of an epoch, and none if they diverge."""
+        feed, recipe, step = self.feed, self.recipe, self.step
+        left_in_epoch = feed.steps_per_epoch - step % feed.steps_per_epoch
+        count = min(steps, feed.most_steps, left_in_epoch, feed.total_steps - step)
+        weights, memory, figures, finite = take_steps(
+            self.method,
+            self.snapshot.network.weights,
+            self.memory,
+            feed.batches(step, self.learning_rate),
+            count,
+            Penalties(*(float(getattr(recipe, name)) for name in Penalties._fields)),
+        )
+        if not finite and count > 1:
+            return self.advance(count // 2)  # close in on the last good step
+        if not finite:
+            problem = (
+                f"Training diverged at step {step + 1:,}: the numbers grew without bound. The "
+                f"weights from before it are kept. Try a rate below {self.learning_rate:g}."
+            )
+            self.snapshot = replace(self.snapshot, problem=problem)
+            return None
+        network = self.start.after_training(
+            weights, recipe=asdict(recipe), examples=len(feed.examples), steps=step + count
+        )
+        network.framing = feed.examples.framing or network.framing
+        loss, accuracy = np.asarray(figures)[:count].T
+        epoch = (step + 1 + np.arange(count)) / feed.steps_per_epoch
+        history = self.snapshot.history.extended(epoch=epoch, loss=loss, accuracy=accuracy)
+        self.snapshot, self.memory = Snapshot(network, history), memory
+        return None
+
+    def validate(self, examples: Examples) -> None:
+        """Add a point to the validation curves."""
+        evaluation = self.snapshot.network.evaluate(examples)
+        history = self.snapshot.history.extended(
+            validation_epoch=self.step / self.feed.steps_per_epoch,
+            validation_loss=evaluation.loss(self.recipe.cost),
+            validation_accuracy=evaluation.accuracy,
+        )
+        self.snapshot = replace(self.snapshot, history=history)

@@ -1,0 +1,126 @@
+"""The jitted training steps: cost, gradient, update."""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import optax
+from jax import Array
+
+from ..networks.cpu import compiled, settle
+from ..networks.layers import BatchNorm, Conv
+from ..networks.model import Model
+from ..networks.stages import STATISTICS, Stage
+from .augment import distort
+
+OPTIMIZERS = {"sgd": optax.identity(), "momentum": optax.trace(0.9), "adam": optax.scale_by_adam()}
+
+
+class Method(NamedTuple):
+    """What the compiled code depends on. The numbers of a recipe can change without compiling."""
+
+    stages: tuple[Stage, ...]
+    optimizer: str
+    cost: str
+
+
+class Batches(NamedTuple):
+    """Each has one row a step."""
+
+    images: Any  # (steps, batch, 28, 28) uint8
+    labels: Any  # (steps, batch)
+    counted: Any  # (steps, batch): False for what only fills up an epoch's last batch
+    noise: Any  # (steps, batch, NOISE_SIZE), or None without augmentation
+    rates: Any  # (steps,)
+    seeds: Any  # (steps,): for dropout
+
+
+class Penalties(NamedTuple):
+    weight_decay: float
+    label_smoothing: float
+    paper_penalty: float
+
+
+def learnable(weights: dict) -> dict:
+    return {
+        layer: {name: array for name, array in arrays.items() if name not in STATISTICS}
+        for layer, arrays in weights.items()
+    }
+
+
+def costs(cost: str, scores: Array, labels: Array, smoothing: float = 0) -> Array:
+    """How wrong each row of (batch, classes) scores is."""
+    targets = optax.smooth_labels(jax.nn.one_hot(labels, scores.shape[-1]), smoothing)
+    if cost == "quadratic":
+        return optax.l2_loss(jax.nn.softmax(scores), targets).sum(axis=-1)
+    return optax.softmax_cross_entropy(scores, targets)
+
+
+def _step(
+    method: Method, weights: dict, memory: Any, batch: Batches, penalties: Penalties
+) -> tuple[dict, Any, Array]:
+    images = batch.images / 255
+    if batch.noise is not None:
+        images = settle(distort(settle(images), batch.noise))
+    shares = batch.counted / batch.counted.sum()
+
+    def objective(learned: dict) -> tuple[Array, tuple[Array, dict]]:
+        merged = {layer: weights[layer] | learned[layer] for layer in weights}
+        model = Model(method.stages, merged, jax.random.key(batch.seeds))
+        scores = model(images, batch.counted)
+        loss = shares @ costs(method.cost, scores, batch.labels, penalties.label_smoothing)
+        accuracy = shares @ (scores.argmax(axis=-1) == batch.labels)
+        statistics = {
+            stage.name: {
+                name: getattr(getattr(model, stage.name), name)[...] for name in STATISTICS
+            }
+            for stage in method.stages
+            if isinstance(stage.layer, BatchNorm)
+        }
+        penalty = penalties.paper_penalty * _paper_response(method.stages[0], learned)
+        return loss + penalty, (jnp.stack([loss, accuracy]), statistics)
+
+    learned = learnable(weights)
+    gradients, (figures, statistics) = jax.grad(objective, has_aux=True)(learned)
+    directions, memory = OPTIMIZERS[method.optimizer].update(gradients, memory)
+
+    def update(name: str, weight: Array, direction: Array) -> Array:
+        decay = penalties.weight_decay * weight if name == "kernel" else 0
+        return weight - batch.rates * (direction + decay)
+
+    updated = {
+        layer: {name: update(name, arrays[name], directions[layer][name]) for name in arrays}
+        | statistics.get(layer, {})
+        for layer, arrays in learned.items()
+    }
+    return updated, memory, figures
+
+
+def _paper_response(first: Stage, weights: dict) -> Array | float:
+    """How strongly the first filters answer blank paper, relative to their own size."""
+    if not isinstance(first.layer, Conv):
+        return 0
+    kernel, bias = weights[first.name]["kernel"], weights[first.name]["bias"]
+    return jnp.sum(bias**2 / (jax.lax.stop_gradient(kernel**2).sum(axis=(0, 1, 2)) + 1e-6))
+
+
+@compiled
+def take_steps(
+    method: Method, weights: dict, memory: Any, batches: Batches, count: int, penalties: Penalties
+) -> tuple[dict, Any, Array, Array]:
+    """Learn from the first `count` batches.
+
+    Gives the new weights and optimiser memory, each step's (loss, accuracy), and whether all is
+    still finite. Looping here spares each step a call from Python and its fresh buffers.
+    """
+
+    def body(index: Array, state: tuple) -> tuple:
+        weights, memory, figures = state
+        batch = jax.tree.map(lambda rows: rows[index], batches)
+        weights, memory, latest = _step(method, weights, memory, batch, penalties)
+        return weights, memory, figures.at[index].set(latest)
+
+    state = jax.lax.fori_loop(0, count, body, (weights, memory, jnp.zeros((len(batches.rates), 2))))
+    weights, memory, figures = state
+    sizes = [jnp.vdot(array, array) for array in jax.tree.leaves((weights, figures))]
+    return weights, memory, figures, jnp.isfinite(sum(sizes))
