@@ -12,11 +12,12 @@ import numpy as np
 from cnn_explorable.data.catalogue import load_dataset
 from cnn_explorable.data.examples import Examples
 from cnn_explorable.data.official import LETTERS
-from cnn_explorable.data.starters import STARTERS
+from cnn_explorable.data.starters import SPLITS, STARTERS
 from cnn_explorable.files import write_atomically
+from cnn_explorable.ink.glyphs import generate
 
 DIGITS_PER_CLASS = {"train": 400, "validation": 100, "test": 100}
-LETTERS_PER_CLASS = {"train": 160, "validation": 40, "test": 40}
+LETTERS_PER_CLASS = {"train": 200, "validation": 40, "test": 40}
 LETTER_SEEDS = {"train": 1, "validation": 2, "test": 3}
 GREY_STEP = 17  # 16 greys compress far better than 256
 
@@ -30,23 +31,15 @@ def balanced_sample(examples: Examples, per_class: int) -> Examples:
     return examples[np.stack(picks, axis=1).ravel()]
 
 
-def digit_splits() -> dict[str, Examples]:
-    mnist = load_dataset("digits")
-    return {
-        split: balanced_sample(getattr(mnist, split), per_class)
-        for split, per_class in DIGITS_PER_CLASS.items()
-    }
+def digit_split(split: str) -> Examples:
+    return balanced_sample(getattr(load_dataset("digits"), split), DIGITS_PER_CLASS[split])
 
 
-def letter_splits() -> dict[str, Examples]:
-    from cnn_explorable.ink.glyphs import generate
-
-    splits = {}
-    for split, per_class in LETTERS_PER_CLASS.items():
-        images, labels = generate(LETTERS.classes, per_class, LETTERS.framing, LETTER_SEEDS[split])
-        coarse = np.rint(images / GREY_STEP).astype(np.uint8) * GREY_STEP
-        splits[split] = balanced_sample(Examples(coarse, labels, LETTERS.classes), per_class)
-    return splits
+def letter_split(split: str) -> Examples:
+    per_class = LETTERS_PER_CLASS[split]
+    images, labels = generate(LETTERS.classes, per_class, LETTERS.framing, LETTER_SEEDS[split])
+    coarse = np.rint(images / GREY_STEP).astype(np.uint8) * GREY_STEP
+    return balanced_sample(Examples(coarse, labels, LETTERS.classes), per_class)
 
 
 def packed(splits: dict[str, Examples]) -> bytes:
@@ -61,12 +54,12 @@ def packed(splits: dict[str, Examples]) -> bytes:
 
 
 def main() -> None:
-    builders = {"digits": digit_splits, "letters": letter_splits}
+    builders = {"digits": digit_split, "letters": letter_split}
     parser = argparse.ArgumentParser(description="Rebuild a starter set.")
     parser.add_argument("name", choices=builders)
     name = parser.parse_args().name
     path = STARTERS[f"{name}-starter"].path
-    write_atomically(path, packed(builders[name]()))
+    write_atomically(path, packed({split: builders[name](split) for split in SPLITS}))
     print(f"Wrote {path} ({path.stat().st_size:,} bytes)")
 
 

@@ -15,7 +15,7 @@ SCRIPT = Path(__file__).parents[2] / "scripts" / "build_starters.py"
     ("name", "classes", "per_class"),
     [
         ("digits-starter", "0123456789", [400, 100, 100]),
-        ("letters-starter", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", [160, 40, 40]),
+        ("letters-starter", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", [200, 40, 40]),
     ],
 )
 def test_a_starter_is_small_balanced_and_never_repeats_an_image(name, classes, per_class):
@@ -58,3 +58,10 @@ def test_the_sample_spreads_over_each_class():
     examples = Examples(np.tile(rows[:, None, None], (28, 28)), [1, 1, 0, 1, 1, 1, 0, 1], "ab")
     sample = runpy.run_path(str(SCRIPT))["balanced_sample"](examples, per_class=2)
     assert sample.images[:, 0, 0].tolist() == [2, 0, 6, 4]
+
+
+def test_the_letters_are_what_the_script_draws():
+    rebuilt = runpy.run_path(str(SCRIPT))["letter_split"]("test").images
+    shipped = load_dataset("letters-starter").test.images
+    # Another processor may round the odd pixel to the next grey.
+    assert (rebuilt != shipped).mean() < 1e-4, "Run: python scripts/build_starters.py letters"
