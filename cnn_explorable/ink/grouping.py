@@ -5,12 +5,11 @@ import numpy as np
 from cnn_explorable.ink.marks import Marks
 
 
-def character_ink(marks: Marks) -> np.ndarray:
-    """The (H, W) mask of the most convincing stroke and of the marks that belong with it."""
-    main = marks.scores.argmax()
+def character_ink(marks: Marks, main: int) -> np.ndarray:
+    """The (H, W) mask of the main mark and of the marks that belong with it."""
     low, high = marks.boxes[:, 0], marks.boxes[:, 1]
     lengths = (high - low).max(axis=1)
-    pen = 2 * marks.areas[main] / marks.outlines[main]
+    pen = marks.widths[main]
     same_ink = marks.sharpness > 0.35 * marks.sharpness[main]
     # Frames and things cut off by the border score far less for their length than strokes do.
     stroke_like = marks.scores / marks.outlines > 0.1 * marks.scores[main] / marks.outlines[main]
@@ -22,8 +21,10 @@ def character_ink(marks: Marks) -> np.ndarray:
         gaps = np.maximum(low - last, first - high).clip(0)  # (n, 2), between boxes
         # A longer mark may lie further off: the bar of a 5, or the second half of a K.
         reach = np.minimum(0.7 * lengths, 0.35 * size)
-        joins = same_ink & stroke_like & (lengths > 2 * pen) & (lengths > 0.08 * size)
-        joins &= (np.hypot(*gaps.T) <= reach) & ~chosen
+        distances = np.hypot(*gaps.T)
+        close = (distances < 0.12 * size) & (lengths < 1.25 * size)  # a T's bar looks like a frame
+        joins = same_ink & (stroke_like | close) & (distances <= reach) & ~chosen
+        joins &= lengths > max(2 * pen, 0.08 * size)
         if not joins.any():
             break
         chosen |= joins

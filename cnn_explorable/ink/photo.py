@@ -7,9 +7,9 @@ from scipy import ndimage
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.framing import Framing
 from cnn_explorable.ink.grouping import character_ink
-from cnn_explorable.ink.marks import find_marks
 from cnn_explorable.ink.raster import rasterise_points
 from cnn_explorable.ink.rulings import erase_rulings
+from cnn_explorable.ink.separation import find_marks
 
 _SEARCH_SIDE = 512
 _CLOSE_UP_SIDE = 256
@@ -40,12 +40,13 @@ def _find_character(picture: Image.Image, longest: int) -> np.ndarray:
     pixels = np.atleast_3d(np.asarray(small, np.float32))
     if small.has_transparency_data:
         pixels = _without_alpha(pixels[:, :, :-1], pixels[:, :, -1:] / 255)
-    marks = find_marks(ndimage.gaussian_filter(erase_rulings(pixels), (0.6, 0.6, 0), radius=1))
-    if marks is None:
+    # A slight blur calms the grain, and evens out hairlines that fall between pixels.
+    found = find_marks(erase_rulings(ndimage.gaussian_filter(pixels, (0.7, 0.7, 0), radius=1)))
+    if found is None:
         raise InputError(
             "The picture looks blank. Write the character larger or darker, or come closer."
         )
-    return character_ink(marks)
+    return character_ink(*found)
 
 
 def _without_alpha(colour: np.ndarray, alpha: np.ndarray) -> np.ndarray:

@@ -63,7 +63,10 @@ def _find_lines(thin: np.ndarray) -> list[tuple[int, float]]:
     runs, count = ndimage.label(support > 2 * noise + _FAINTEST)
     found = np.array(ndimage.maximum_position(along.mean(axis=1), runs, range(1, count + 1)), int)
     found = found.ravel()
-    if len(found) < 4:  # so few could be the bars of a large E, unless they leave the picture
+    if len(found) >= 4:  # close rulings may share a run, so take every peak
+        strength = along.mean(axis=1)
+        found = np.flatnonzero((runs > 0) & (strength == ndimage.maximum_filter1d(strength, 5)))
+    else:  # so few could be the bars of a large E, unless they leave the picture
         found = found[along[found][:, [0, -1]].min(axis=1) > support[found] / 2]
     if len(found) == 1 and support[found[0]] > 0.5 * thin.max():  # the bar of a close-cropped H
         return []

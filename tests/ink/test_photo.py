@@ -125,6 +125,18 @@ def test_a_blot_above_a_seven_is_not_taken_for_a_dot():
     assert likeness(picture, seven) > 0.95
 
 
+@pytest.mark.parametrize("character", "08T")
+def test_a_bold_character_that_fills_the_picture_is_not_taken_for_paper(character):
+    drawing = forms(character)[0]
+    picture = write(drawing, pen=22)
+    assert likeness(picture.crop(ImageOps.invert(picture).getbbox()), drawing) > 0.9
+
+
+def test_a_shadow_across_a_corner_does_not_join_the_strokes():
+    drawing = forms("L")[0]
+    assert likeness(SCENES["hard shadow"](drawing), drawing) > 0.9
+
+
 def test_strokes_that_do_not_touch_stay_together():
     five = forms("5")[3]
     assert likeness(write(five, pen=3), five) > 0.95
