@@ -70,4 +70,4 @@ def _find_lines(thin: np.ndarray) -> list[tuple[int, float]]:
         found = found[along[found][:, [0, -1]].min(axis=1) > support[found] / 2]
     if len(found) == 1 and support[found[0]] > 0.5 * thin.max():  # the bar of a close-cropped H
         return []
-    return [(row, falls[best[row]]) for row in found]
+    return [(int(row), float(falls[best[row]])) for row in found]
