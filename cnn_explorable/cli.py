@@ -5,30 +5,30 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from cnn_explorable import chapters
+from cnn_explorable import chapters, commands
 from cnn_explorable.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     try:
-        arguments.run(arguments)
+        return arguments.run(arguments) or 0
     except (InputError, OSError) as error:
         print(f"cnn-explorable: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        return 130  # what a shell reports for Ctrl-C
-    return 0
+        return commands.INTERRUPTED
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="cnn-explorable",
         description="Draw a character in Jupyter and watch a convolutional network read it.",
+        epilog="Exit codes: 0 done, 1 failed, 2 wrong usage, 130 interrupted.",
     )
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    named = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    lab = commands.add_parser("lab", help="copy the chapters out and open the first in JupyterLab")
+    lab = named.add_parser("lab", help="copy the chapters out and open the first in JupyterLab")
     lab.set_defaults(run=_lab)
     lab.add_argument(
         "folder",
@@ -42,7 +42,7 @@ def _parser() -> argparse.ArgumentParser:
     lab.add_argument("--port", type=int, help="the port to serve on")
     lab.add_argument("--ip", help="the address to serve on (default: this computer only)")
 
-    download = commands.add_parser("download", help="fetch the full data sets, and check them")
+    download = named.add_parser("download", help="fetch the full data sets, and check them")
     download.set_defaults(run=_download)
     download.add_argument(
         "name",
@@ -50,6 +50,7 @@ def _parser() -> argparse.ArgumentParser:
         choices=["digits", "letters"],
         help="digits: MNIST, 12 MB; letters: EMNIST, 562 MB of which 36 are kept (default: both)",
     )
+    commands.add_to(named)
     return parser
 
 

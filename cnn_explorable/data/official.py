@@ -98,3 +98,8 @@ LETTERS = OfficialSet(
 # fmt: on
 
 OFFICIAL_SETS = {official.name: official for official in (DIGITS, LETTERS)}
+
+
+def official_name(classes: tuple[str, ...]) -> str | None:
+    """The set that has these classes, if either does."""
+    return next((name for name, known in OFFICIAL_SETS.items() if known.classes == classes), None)

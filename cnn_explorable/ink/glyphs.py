@@ -30,7 +30,7 @@ def forms(character: str) -> list[Drawing]:
 def handwrite(character: str, rng: np.random.Generator) -> Drawing:
     """A random form of `character` in a random hand, inside the unit square with a margin."""
     choices = forms(character)
-    return _in_unit_square(distort(choices[rng.integers(len(choices))].strokes, rng))
+    return in_unit_square(distort(choices[rng.integers(len(choices))].strokes, rng))
 
 
 def generate(
@@ -66,7 +66,7 @@ def _all_forms() -> dict[str, list[Drawing]]:
     for line in (files(__package__) / "glyphs.txt").read_text("utf-8").splitlines():
         if line and not line.startswith("#"):
             character, strokes = line.split(maxsplit=1)
-            form = _in_unit_square([_parse_stroke(stroke) for stroke in strokes.split("|")])
+            form = in_unit_square([_parse_stroke(stroke) for stroke in strokes.split("|")])
             table.setdefault(character, []).append(form)
     return table
 
@@ -83,7 +83,7 @@ def _parse_stroke(text: str) -> np.ndarray:
     return np.concatenate([first, *(curve[1:] for curve in rest)])
 
 
-def _in_unit_square(strokes: Sequence[np.ndarray]) -> Drawing:
+def in_unit_square(strokes: Sequence[np.ndarray]) -> Drawing:
     points = np.concatenate(strokes)
     low, high = points.min(axis=0), points.max(axis=0)
     scale = (1 - 2 * _MARGIN) / (high - low).max()

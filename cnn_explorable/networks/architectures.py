@@ -1,6 +1,8 @@
 """The book's networks, untrained and trained."""
 
+import copy
 import string
+from functools import cache
 from pathlib import Path
 
 from ..errors import InputError
@@ -35,8 +37,8 @@ def deep_letter_network(*, seed: int = 0) -> Network:
     """Three convolutions and two dense layers, for A to Z, with random weights."""
     layers = [
         *(Conv(24, 5), ReLU(), MaxPool(2)),
-        *(Conv(48, 3), BatchNorm(), ReLU()),
-        *(Conv(96, 3), ReLU(), MaxPool(2)),
+        *(Conv(40, 3), BatchNorm(), ReLU()),
+        *(Conv(80, 3), ReLU(), MaxPool(2)),
         *(Flatten(), BatchNorm(), Dense(256), ReLU(), Dense(26)),
     ]
     return Network(layers, string.ascii_uppercase, framing=LETTER_FRAMING, seed=seed)
@@ -53,4 +55,11 @@ def pretrained(name: str) -> Network:
     """A trained network from the package: "digits", "letters" or "letters-deep"."""
     if name not in ARCHITECTURES:
         raise InputError(f"No network is called {name!r}. Choose from {', '.join(ARCHITECTURES)}.")
+    network = copy.copy(_shipped(name))  # the arrays are immutable, so copies can share them
+    network.weights = {layer: dict(arrays) for layer, arrays in network.weights.items()}
+    return network
+
+
+@cache
+def _shipped(name: str) -> Network:
     return load_network(PRETRAINED / f"{name}.safetensors")

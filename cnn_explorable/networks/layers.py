@@ -32,6 +32,16 @@ class Layer:
                 raise InputError(f"{self}: {field.name} must be a whole number, {least} or more.")
             object.__setattr__(self, field.name, operator.index(value))
 
+    def __str__(self) -> str:
+        """As it is usually typed: Conv(8, 3, stride=2)."""
+        arguments = [
+            f"{field.name}=" * (place >= 2 or field.name == "epsilon") + repr(value)
+            for place, field in enumerate(fields(self))
+            if (value := getattr(self, field.name)) != field.default
+            or field.name in ("size", "rate")
+        ]
+        return f"{type(self).__name__}({', '.join(arguments)})"
+
     def output_shape(self, shape: Shape) -> Shape:
         return shape
 

@@ -9,11 +9,13 @@ from typing import Any, Self
 
 import jax
 import numpy as np
+from flax import nnx
 
 from ..data.examples import Examples, checked_classes, checked_images
 from ..errors import InputError
 from ..ink.framing import DIGIT_FRAMING, SIDE, Framing
 from ..ink.image import to_image
+from .conversion import from_flax
 from .cpu import compiled
 from .layers import Arrays, Layer
 from .model import Model
@@ -28,13 +30,14 @@ _BATCH_VALUES = 4_000_000  # a wide network takes smaller batches, to bound its 
 class Network:
     """Reads 28×28 images as one of `classes`. `layers` ends in one score for each class.
 
+    `layers` may also be a `flax.nnx.Sequential`, whose weights are then copied.
     `framing` says how drawings and photos are placed in the square. Without `weights`, random
     ones are drawn from `seed`. `training` lists the runs that made the weights.
     """
 
     def __init__(
         self,
-        layers: Iterable[Layer],
+        layers: Iterable[Layer] | nnx.Sequential,
         classes: Iterable[str],
         *,
         framing: Framing = DIGIT_FRAMING,
@@ -42,7 +45,10 @@ class Network:
         weights: Mapping[str, Arrays] | None = None,
         training: Iterable[dict[str, Any]] = (),
     ) -> None:
+        if isinstance(layers, nnx.Module):
+            layers, weights = from_flax(layers)
         self.layers = tuple(layers)
+        self.seed = seed if weights is None else None  # known only while it gives the weights
         self.classes = checked_classes(classes)
         self.stages = plan(self.layers, len(self.classes))
         self.framing = framing
@@ -101,6 +107,7 @@ class Network:
         """A copy with the `weights` that a run, described by `record`, has reached."""
         trained = copy.copy(self)
         trained.weights = {name: dict(arrays) for name, arrays in weights.items()}
+        trained.seed = None
         trained.training = (*self.training, record)
         return trained
 
@@ -111,6 +118,13 @@ class Network:
     def __repr__(self) -> str:
         layers = ", ".join(stage.name for stage in self.stages)
         return f"<Network: {layers}; {self.parameters:,} parameters>"
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, object], dict[str, object]]:
+        # The one import that points down the layers: a notebook asks the object itself.
+        from ..pictures.diagram import diagram
+        from ..pictures.png import bundle, stacked
+
+        return bundle(stacked([diagram(self.stages)]))
 
 
 def load_network(path: str | PathLike[str]) -> Network:

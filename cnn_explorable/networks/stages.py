@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,13 +46,19 @@ def shape_text(shape: Shape) -> str:
     return " × ".join(f"{side:,}" for side in shape)
 
 
-def plan(layers: Sequence[Layer], class_count: int) -> tuple[Stage, ...]:
-    """The stages of `layers`, and the softmax after them."""
-    if len(layers) > MAX_LAYERS:
-        raise InputError(f"The network has {len(layers):,} layers; the limit is {MAX_LAYERS}.")
-    stages: list[Stage] = []
-    shape: Shape = (SIDE, SIDE, 1)
+def layer_names(layers: Sequence[Layer]) -> list[str]:
+    """conv1, relu1, pool1, conv2 and so on. There is only ever one flatten."""
     counts: Counter[str] = Counter()
+    names = []
+    for layer in layers:
+        counts[layer.prefix] += 1
+        names.append(f"{layer.prefix}{'' if isinstance(layer, Flatten) else counts[layer.prefix]}")
+    return names
+
+
+def walk(layers: Sequence[Layer]) -> Iterator[Stage]:
+    """The stage of each layer, up to the first that cannot take what it gets."""
+    shape: Shape = (SIDE, SIDE, 1)
     for number, layer in enumerate(layers, 1):
         if type(layer) not in LAYER_TYPES.values():
             raise InputError(
@@ -66,10 +72,16 @@ def plan(layers: Sequence[Layer], class_count: int) -> tuple[Stage, ...]:
         except InputError as error:
             message = f"Layer {number}, {layer}, gets {shape_text(shape)} values, but {error}."
             raise InputError(message) from None
-        counts[layer.prefix] += 1
-        suffix = "" if isinstance(layer, Flatten) else counts[layer.prefix]
-        stages.append(Stage(f"{layer.prefix}{suffix}", layer, shape, output))
+        yield Stage(layer_names(layers[:number])[-1], layer, shape, output)
         shape = output
+
+
+def plan(layers: Sequence[Layer], class_count: int) -> tuple[Stage, ...]:
+    """The stages of `layers`, and the softmax after them."""
+    if len(layers) > MAX_LAYERS:
+        raise InputError(f"The network has {len(layers):,} layers; the limit is {MAX_LAYERS}.")
+    stages = list(walk(layers))
+    shape = stages[-1].shape if stages else (SIDE, SIDE, 1)
     if shape != (class_count,):
         raise InputError(
             f"The last layer gives {shape_text(shape)} values, but there are {class_count} "

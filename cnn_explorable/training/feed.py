@@ -5,11 +5,29 @@ import math
 import numpy as np
 
 from ..data.examples import Examples
+from ..ink.framing import Framing
+from ..ink.glyphs import generate
 from .augment import NOISE_SIZE
 from .recipes import Recipe
 from .steps import Batches
 
 _IMAGES_AT_ONCE = 4096
+
+
+def chosen_examples(examples: Examples, recipe: Recipe, framing: Framing) -> Examples:
+    """As many of `examples` as the recipe takes, and the generated characters that it adds."""
+    examples = examples[: recipe.examples]
+    if not recipe.generated_per_class:
+        return examples
+    images, labels = generate(
+        examples.classes, recipe.generated_per_class, examples.framing or framing, recipe.seed
+    )
+    return Examples(
+        np.concatenate([examples.images, images]),
+        np.concatenate([examples.labels, labels]),
+        examples.classes,
+        examples.framing,
+    )
 
 
 class Feed:
@@ -19,11 +37,12 @@ class Feed:
         self.examples, self.recipe, self.least = examples, recipe, least
         self.batch_size = min(recipe.batch_size, len(examples))
         self.steps_per_epoch = math.ceil(len(examples) / self.batch_size)
-        self.total_steps = max(1, round(recipe.epochs * self.steps_per_epoch))
+        self._planned_steps = max(1, round(recipe.epochs * self.steps_per_epoch))
+        self.total_steps = min(self._planned_steps, recipe.steps or self._planned_steps)
         self.most_steps = max(1, _IMAGES_AT_ONCE // self.batch_size)
         self._epoch = -1
 
-    def batches(self, step: int, learning_rate: float) -> Batches:
+    def batches(self, step: int) -> Batches:
         """`most_steps` batches from `step` on; those past the epoch's end must not be used."""
         epoch, first = divmod(step, self.steps_per_epoch)
         if epoch != self._epoch:
@@ -33,13 +52,12 @@ class Feed:
         counted = places < len(self.examples)
         counted[:, : self.least] = True  # a lone last image gets the epoch's first for company
         rows = self._order[places % len(self.examples)]
-        shares = self.recipe.rate_shares(step + steps, self.total_steps)
         return Batches(
             images=self.examples.images[rows],
             labels=self.examples.labels[rows],
             counted=counted,
             noise=None if self._noise is None else self._noise[rows],
-            rates=np.float32(learning_rate * shares),
+            rates=self.recipe.rates(step + steps, self._planned_steps),
             seeds=np.uint32(self._first_seed + first + steps),
         )
 

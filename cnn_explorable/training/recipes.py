@@ -1,7 +1,8 @@
 """How to train: the settings of a run, and the named recipes."""
 
 import math
-from dataclasses import dataclass, fields
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 
 import numpy as np
@@ -14,8 +15,14 @@ CHOICES = {
     "schedule": ("constant", "triangle"),
 }
 _WARM_UP = 0.1  # the share of a "triangle" run in which the rate climbs
-_POSITIVE = ("learning_rate", "batch_size", "epochs", "examples")
-_LIMITS = {"batch_size": 4096, "epochs": 10_000, "label_smoothing": 1, "augmentation": 3}
+_POSITIVE = ("learning_rate", "batch_size", "epochs", "examples", "steps")
+_LIMITS = {
+    "batch_size": 4096,
+    "epochs": 10_000,
+    "label_smoothing": 1,
+    "augmentation": 3,
+    "generated_per_class": 10_000,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,8 +39,11 @@ class Recipe:
     weight_decay: float = 0
     augmentation: float = 0
     label_smoothing: float = 0
-    paper_penalty: float = 0
+    filter_penalty: float = 0
+    generated_per_class: int = 0
     seed: int = 0
+    steps: int | None = None
+    rate_changes: tuple[tuple[int, float], ...] = ()
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -41,14 +51,20 @@ class Recipe:
             if name in CHOICES:
                 if value not in CHOICES[name]:
                     raise InputError(f"{name} must be one of {CHOICES[name]}, not {value!r}.")
-            elif value is not None or name != "examples":
+            elif name == "rate_changes":
+                object.__setattr__(self, name, _checked_changes(value))
+            elif value is not None or name not in ("examples", "steps"):
                 _check_number(name, value, whole=field.type is not float)
+                object.__setattr__(self, name, np.asarray(value).item())  # prints as plain Python
 
-    def rate_shares(self, steps: np.ndarray, total: int) -> np.ndarray:
-        """The share of `learning_rate` that each of `steps`, out of `total`, takes."""
-        if self.schedule == "constant":
-            return np.ones(len(steps))
-        return np.interp((steps + 0.5) / total, [0, _WARM_UP, 1], [0, 1, 0])
+    def rates(self, steps: np.ndarray, total: int) -> np.ndarray:
+        """The learning rate of each of `steps`, which count from 0 to `total`."""
+        rates = np.full(len(steps), float(self.learning_rate))
+        for step, rate in self.rate_changes:
+            rates[steps >= step] = rate
+        if self.schedule == "triangle":
+            rates *= np.interp((steps + 0.5) / total, [0, _WARM_UP, 1], [0, 1, 0])
+        return rates.astype(np.float32)
 
     def __repr__(self) -> str:
         """The Python that makes this recipe, without the defaults beyond the first four."""
@@ -58,6 +74,17 @@ class Recipe:
             if place < 4 or getattr(self, field.name) != field.default
         ]
         return f"Recipe({', '.join(shown)})"
+
+
+def _checked_changes(changes: Iterable[tuple[int, float]]) -> tuple[tuple[int, float], ...]:
+    try:
+        pairs = tuple(sorted(dict(changes).items()))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"rate_changes must list (step, rate) pairs, not {changes!r}.") from error
+    for step, rate in pairs:
+        _check_number("a step in rate_changes", step, whole=True)
+        _check_number("learning_rate", rate, whole=False)
+    return pairs
 
 
 def _check_number(name: str, value: float, *, whole: bool) -> None:
@@ -70,17 +97,36 @@ def _check_number(name: str, value: float, *, whole: bool) -> None:
         )
 
 
-_RECIPES: dict[str, dict[str, Recipe]] = {
+_QUICK = Recipe(schedule="triangle", label_smoothing=0.05)
+# No label smoothing: it would make the networks less sure than they are right.
+_BEST = Recipe(
+    schedule="triangle",
+    batch_size=128,
+    weight_decay=0.1,
+    filter_penalty=0.03,
+    generated_per_class=300,
+)
+
+_RECIPES = {
     "digits": {
-        # Nielsen's L2 term: lambda 0.1, divided by his 5,000 batches an epoch.
+        "quick": replace(_QUICK, learning_rate=0.006, batch_size=64, epochs=2),
+        # Nielsen's L2 term: his lambda of 0.1, over the 5,000 batches of an epoch.
         "reference": Recipe(
             optimizer="sgd", learning_rate=0.03, batch_size=10, epochs=60, weight_decay=2e-5
         ),
+        "best": replace(_BEST, learning_rate=0.004, epochs=70, augmentation=1),
     },
     "letters": {
+        "quick": replace(_QUICK, learning_rate=0.002, batch_size=128, epochs=1),
         "reference": Recipe(learning_rate=1e-4, batch_size=32, epochs=10, examples=88_799),
+        "best": replace(
+            _BEST, learning_rate=0.002, epochs=40, augmentation=0.8, filter_penalty=0.002
+        ),
     },
-    "letters-deep": {},
+    "letters-deep": {
+        "quick": replace(_QUICK, learning_rate=0.003, batch_size=128, epochs=1),
+        "best": replace(_BEST, learning_rate=0.003, epochs=25, augmentation=1),
+    },
 }
 
 

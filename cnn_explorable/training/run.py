@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 
 import jax
 import numpy as np
@@ -11,35 +11,13 @@ from ..data.examples import Examples
 from ..errors import InputError
 from ..networks.layers import BatchNorm
 from ..networks.network import Network
-from .feed import Feed
+from .feed import Feed, chosen_examples
+from .history import History
 from .recipes import Recipe
 from .steps import OPTIMIZERS, Method, Penalties, learnable, take_steps
 
 
-def _nothing() -> np.ndarray:
-    return np.empty(0, np.float32)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class History:
-    """A run's curves. The first three have a value for every step, on that step's batch."""
-
-    epoch: np.ndarray = field(default_factory=_nothing)
-    loss: np.ndarray = field(default_factory=_nothing)
-    accuracy: np.ndarray = field(default_factory=_nothing)
-    validation_epoch: np.ndarray = field(default_factory=_nothing)
-    validation_loss: np.ndarray = field(default_factory=_nothing)
-    validation_accuracy: np.ndarray = field(default_factory=_nothing)
-
-    def extended(self, **curves: np.ndarray | float) -> "History":
-        longer = {k: np.append(getattr(self, k), np.float32(more)) for k, more in curves.items()}
-        return replace(self, **longer)
-
-    def __repr__(self) -> str:
-        return f"<History: {len(self.loss):,} steps, {len(self.validation_loss):,} validations>"
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Snapshot:
     """A run at one moment. `problem` says why it ended early, if it did."""
 
@@ -51,7 +29,7 @@ class Snapshot:
 class Run:
     """Trains a copy of `network`. Iterate for snapshots, about `pace` seconds apart.
 
-    `learning_rate` may be changed between snapshots. The pace has no effect on the result.
+    The pace has no effect on the result.
     """
 
     def __init__(
@@ -68,19 +46,37 @@ class Run:
         if not isinstance(recipe, Recipe):
             raise InputError(f"recipe must be a cx.Recipe or from cx.recipe(), not {recipe!r}.")
         least = 2 if any(isinstance(layer, BatchNorm) for layer in network.layers) else 1
-        self.feed = Feed(examples[: recipe.examples], recipe, least)
+        self.feed = Feed(chosen_examples(examples, recipe, network.framing), recipe, least)
         if self.feed.batch_size < least:
             raise InputError(
                 "Batch norm compares the images of a batch, so one alone becomes all zeros. "
                 "Use a batch_size of 2 or more, and at least 2 examples."
             )
-        self.start, self.recipe, self.validation, self.pace = network, recipe, validation, pace
-        self.learning_rate = recipe.learning_rate
+        self.start, self.validation, self.pace = network, validation, pace
         self.snapshot = Snapshot(network, History())
         self.method = Method(network.stages, recipe.optimizer, recipe.cost)
         # Zeros from NumPy, because JAX would compile a function for each shape.
         memory = jax.eval_shape(OPTIMIZERS[recipe.optimizer].init, learnable(network.weights))
         self.memory = jax.device_put(jax.tree.map(lambda a: np.zeros(a.shape, a.dtype), memory))
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.feed.recipe
+
+    @property
+    def rate(self) -> float:
+        """The learning rate as last set, before any schedule."""
+        return (
+            dict(self.recipe.rate_changes).popitem()[1]
+            if self.recipe.rate_changes
+            else self.recipe.learning_rate
+        )
+
+    def change_rate(self, rate: float) -> None:
+        """Use `rate` from the next step on. The recipe notes it, so the run can be repeated."""
+        if rate != self.rate:
+            changes = (*self.recipe.rate_changes, (self.step, rate))
+            self.feed.recipe = replace(self.recipe, rate_changes=changes)
 
     @property
     def step(self) -> int:
@@ -94,7 +90,7 @@ class Run:
         steps = 1
         while not self.finished:
             began, before = time.perf_counter(), self.step
-            self.advance(steps)
+            self.advance(min(steps, max(before, 1)))  # the first steps change most
             steps = max(1, int((self.step - before) * self.pace / (time.perf_counter() - began)))
             at_end = self.step % self.feed.steps_per_epoch == 0 or self.finished
             if at_end and self.validation is not None and not self.snapshot.problem:
@@ -110,7 +106,7 @@ class Run:
             self.method,
             self.snapshot.network.weights,
             self.memory,
-            feed.batches(step, self.learning_rate),
+            feed.batches(step),
             count,
             Penalties(*(float(getattr(recipe, name)) for name in Penalties._fields)),
         )
@@ -119,7 +115,7 @@ class Run:
         if not finite:
             problem = (
                 f"Training diverged at step {step + 1:,}: the numbers grew without bound. The "
-                f"weights from before it are kept. Try a rate below {self.learning_rate:g}."
+                f"weights from before it are kept. Try a rate below {self.rate:g}."
             )
             self.snapshot = replace(self.snapshot, problem=problem)
             return None
@@ -134,10 +130,13 @@ class Run:
         return None
 
     def validate(self, examples: Examples) -> None:
-        """Add a point to the validation curves."""
+        """Add a point to the validation curves, unless this step has one."""
+        epoch = np.float32(self.step / self.feed.steps_per_epoch)
+        if epoch in self.snapshot.history.validation_epoch[-1:]:
+            return
         evaluation = self.snapshot.network.evaluate(examples)
         history = self.snapshot.history.extended(
-            validation_epoch=self.step / self.feed.steps_per_epoch,
+            validation_epoch=float(epoch),
             validation_loss=evaluation.loss(self.recipe.cost),
             validation_accuracy=evaluation.accuracy,
         )

@@ -38,7 +38,7 @@ class Batches(NamedTuple):
 class Penalties(NamedTuple):
     weight_decay: float
     label_smoothing: float
-    paper_penalty: float
+    filter_penalty: float
 
 
 def learnable(weights: dict) -> dict:
@@ -77,7 +77,7 @@ def _step(
             for stage in method.stages
             if isinstance(stage.layer, BatchNorm)
         }
-        penalty = penalties.paper_penalty * _paper_response(method.stages[0], learned)
+        penalty = penalties.filter_penalty * _murkiness(method.stages[0], learned)
         return loss + penalty, (jnp.stack([loss, accuracy]), statistics)
 
     learned = learnable(weights)
@@ -96,12 +96,16 @@ def _step(
     return updated, memory, figures
 
 
-def _paper_response(first: Stage, weights: dict) -> Array | float:
-    """How strongly the first filters answer blank paper, relative to their own size."""
+def _murkiness(first: Stage, weights: dict) -> Array | float:
+    """Grows when a first filter answers blank paper, or answers solid ink below zero.
+
+    Such filters read as well as others, but their maps do not show what they found.
+    """
     if not isinstance(first.layer, Conv):
         return 0
-    kernel, bias = weights[first.name]["kernel"], weights[first.name]["bias"]
-    return jnp.sum(bias**2 / (jax.lax.stop_gradient(kernel**2).sum(axis=(0, 1, 2)) + 1e-6))
+    kernel, on_paper = weights[first.name]["kernel"], weights[first.name]["bias"]
+    on_ink, size = kernel.sum(axis=(0, 1, 2)), (kernel**2).sum(axis=(0, 1, 2)) + 1e-6
+    return jnp.sum(((5 * on_paper) ** 2 + jnp.minimum(on_ink, 0) ** 2) / size)
 
 
 @compiled

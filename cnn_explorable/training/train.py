@@ -1,11 +1,21 @@
 """Training in one call."""
 
-from tqdm import tqdm
+import time
+import warnings
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from tqdm.auto import tqdm
 
 from ..data.examples import Examples
 from ..networks.network import Network
+from .checkpoints import Checkpoint
 from .recipes import Recipe
 from .run import Run, Snapshot
+
+CHECKPOINT_SECONDS = 10
+INTERRUPTED = "Training was interrupted. The weights so far are kept."
 
 
 def train(
@@ -14,10 +24,36 @@ def train(
     recipe: Recipe,
     *,
     validation: Examples | None = None,
+    checkpoint: str | PathLike[str] | None = None,
     progress: bool = True,
 ) -> Snapshot:
+    """Train a copy of `network`, and give it as `.network`, with its curves as `.history`.
+
+    `validation` is scored after each epoch. With a `checkpoint` file, the same call goes on where
+    a killed run left off. A run that diverges or is interrupted warns, and says so in `.problem`.
+    """
     run = Run(network, examples, recipe, validation)
-    with tqdm(total=run.feed.total_steps, unit="step", disable=not progress) as bar:
-        for _ in run:
-            bar.update(run.step - bar.n)
+    saved = None if checkpoint is None else Checkpoint(Path(checkpoint), run)
+    saved_at = time.monotonic()
+    try:
+        with tqdm(
+            total=run.feed.total_steps, initial=run.step, unit="step", disable=not progress
+        ) as bar:
+            for snapshot in run:
+                bar.set_postfix_str(_figures(snapshot), refresh=False)
+                bar.update(run.step - bar.n)
+                if saved and (run.finished or time.monotonic() - saved_at > CHECKPOINT_SECONDS):
+                    saved.save()
+                    saved_at = time.monotonic()
+    except KeyboardInterrupt:
+        run.snapshot = replace(run.snapshot, problem=INTERRUPTED)
+    if run.snapshot.problem:
+        warnings.warn(run.snapshot.problem, RuntimeWarning, stacklevel=2)
     return run.snapshot
+
+
+def _figures(snapshot: Snapshot) -> str:
+    history = snapshot.history
+    figures = [f"loss {history.loss[-100:].mean():.3f}"] if len(history.loss) else []
+    figures += [f"validation {accuracy:.2%}" for accuracy in history.validation_accuracy[-1:]]
+    return ", ".join(figures)

@@ -1,0 +1,96 @@
+"""Where one number comes from: its inputs, its weights and the sum."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..networks.layers import BatchNorm, Conv, Dense, Flatten, MaxPool, Pool, Softmax
+from ..networks.network import Network
+from ..networks.results import Reading
+from .cells import INPUT, KERNEL, Cell, Region, regions_behind, stage_and_source, values_of, window
+
+STRONGEST = 5
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    """`value` is the network's own; `terms` are the named numbers that give it."""
+
+    cell: Cell
+    value: float
+    terms: dict[str, np.ndarray] = field(default_factory=dict)
+    sources: list[Region] = field(default_factory=list)
+    map: Region | None = None  # the whole map that the cell lies in
+
+    @property
+    def itself(self) -> list[Region]:
+        return [*filter(None, [self.map]), Region.of(self.cell)]
+
+
+def explain(network: Network, reading: Reading, cell: Cell) -> Arithmetic:
+    values = values_of(network, reading, cell.layer)
+    value = float(values[cell.index])
+    if cell.layer == INPUT:
+        return Arithmetic(cell, value)
+    if cell.layer.endswith(KERNEL):
+        return Arithmetic(cell, value, {"weights": values[:, :, cell.index[2], cell.index[3]]})
+
+    stage, source = stage_and_source(network, cell.layer)
+    layer, channel = stage.layer, cell.index[-1]
+    inputs = values_of(network, reading, source)
+    weights = {
+        name: np.asarray(array)[..., channel]
+        for name, array in network.weights.get(stage.name, {}).items()
+    }
+    read = [cell.index]  # the cells of `source` that this one reads
+    match layer:
+        case Conv():
+            margin = [(layer.padding, layer.padding)] * 2 + [(0, 0)]
+            patch = _block(np.pad(inputs, margin), layer, cell, layer.padding)
+            terms = _weighted_sum(patch, weights["kernel"], weights["bias"])
+            read = [(0, 0, each) for each in range(patch.shape[-1])]
+        case Pool():
+            terms = {"inputs": _block(inputs[..., channel], layer, cell)}
+            if isinstance(layer, MaxPool):
+                terms["winner"] = np.array(divmod(terms["inputs"].argmax(), layer.size))
+        case Dense():
+            terms = _weighted_sum(inputs, weights["kernel"], weights["bias"])
+            terms["strongest"] = np.argsort(-np.abs(terms["products"]), kind="stable")[:STRONGEST]
+            read = [(int(place),) for place in terms["strongest"]]
+        case Flatten():
+            read = [tuple(map(int, np.unravel_index(channel, inputs.shape)))]
+            terms = {"input": inputs[read[0]], "place": np.array(read[0])}
+        case BatchNorm():
+            spread = np.sqrt(weights["var"] + layer.epsilon)
+            terms = {"input": inputs[cell.index], "spread": spread, **weights}
+        case Softmax():
+            powers = np.exp(inputs - inputs.max())
+            terms = {"input": inputs[channel], "top": inputs.max()}
+            terms |= {"power": powers[channel], "total": powers.sum()}
+        case _:
+            terms = {"input": inputs[cell.index]}
+
+    if len(stage.shape) == 1:
+        return Arithmetic(cell, value, terms, [Region(source, index, index) for index in read])
+    behind = regions_behind(network, cell)
+    sources = [
+        Region(source, (*block.first[:2], index[-1]), (*block.last[:2], index[-1]))
+        for block in behind[:1]
+        for index in read
+    ]
+    sources += [block for block in behind[1:] if block.layer == INPUT]
+    whole = Region(cell.layer, (0, 0, channel), (len(values) - 1, len(values) - 1, channel))
+    return Arithmetic(cell, value, terms, sources, whole)
+
+
+def _block(maps: np.ndarray, layer: Conv | Pool, cell: Cell, offset: int = 0) -> np.ndarray:
+    top, left = (window(layer, place, place)[0] + offset for place in cell.index[:2])
+    return maps[top : top + layer.size, left : left + layer.size]
+
+
+def _weighted_sum(
+    inputs: np.ndarray, weights: np.ndarray, bias: np.ndarray
+) -> dict[str, np.ndarray]:
+    products = inputs * weights
+    terms = {"inputs": inputs, "weights": weights, "products": products}
+    return terms | {"sum": products.sum(), "bias": bias}

@@ -1,0 +1,83 @@
+"""Addresses of the numbers in a reading, and the part of the input behind each."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..networks.layers import Conv, Layer, Pool
+from ..networks.network import Network
+from ..networks.results import Reading
+from ..networks.stages import Stage
+
+INPUT = "input"
+KERNEL = ".kernel"  # "conv1.kernel" addresses the weights of conv1
+
+
+class Cell(NamedTuple):
+    """One number: `reading.layers[layer][index]`, a pixel of the "input", or a filter's weight."""
+
+    layer: str
+    index: tuple[int, ...]  # type: ignore[assignment]  # hides tuple.index
+
+
+class Region(NamedTuple):
+    """A block of cells, from `first` to `last` inclusive. Only rows and columns differ."""
+
+    layer: str
+    first: tuple[int, ...]
+    last: tuple[int, ...]
+
+    @classmethod
+    def of(cls, cell: Cell) -> "Region":
+        return cls(cell.layer, cell.index, cell.index)
+
+
+def shapes_of(network: Network) -> dict[str, tuple[int, ...]]:
+    """The shape of everything that a Cell can address."""
+    stages = network.stages
+    filters = {
+        s.name + KERNEL: s.weight_shapes["kernel"] for s in stages if isinstance(s.layer, Conv)
+    }
+    return {INPUT: stages[0].input_shape} | {s.name: s.shape for s in stages} | filters
+
+
+def values_of(network: Network, reading: Reading, layer: str) -> np.ndarray:
+    if layer == INPUT:
+        return reading.image[..., None]
+    if layer.endswith(KERNEL):
+        return np.asarray(network.weights[layer.removesuffix(KERNEL)]["kernel"])
+    return reading.layers[layer]
+
+
+def stage_and_source(network: Network, layer: str) -> tuple[Stage, str]:
+    """The stage called `layer`, and the name of what it reads."""
+    names = [INPUT, *(stage.name for stage in network.stages)]
+    place = names.index(layer) - 1
+    return network.stages[place], names[place]
+
+
+def window(layer: Layer, first: int, last: int) -> tuple[int, int]:
+    """The first and last rows (or columns) that `layer` reads for its rows `first` to `last`."""
+    match layer:
+        case Conv(size=size, stride=stride, padding=padding):
+            return first * stride - padding, last * stride - padding + size - 1
+        case Pool(size=size):
+            return first * size, last * size + size - 1
+    return first, last
+
+
+def regions_behind(network: Network, cell: Cell) -> list[Region]:
+    """The blocks that a map's cell depends on, nearest first, back to the input.
+
+    Channels are left at 0. The list stops where only padding lies behind the cell.
+    """
+    layer, spans, regions = cell.layer, [(place, place) for place in cell.index[:2]], []
+    while layer != INPUT:
+        stage, layer = stage_and_source(network, layer)
+        windows = [window(stage.layer, *span) for span in spans]
+        spans = [(max(first, 0), min(last, stage.input_shape[0] - 1)) for first, last in windows]
+        if any(first > last for first, last in spans):
+            break
+        (top, bottom), (left, right) = spans
+        regions.append(Region(layer, (top, left, 0), (bottom, right, 0)))
+    return regions

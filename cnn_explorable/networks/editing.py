@@ -1,0 +1,36 @@
+"""Variations on a list of layers, and the Python that builds one."""
+
+from collections.abc import Sequence
+
+from .layers import Activation, Dense, Dropout, Layer
+
+
+def with_activation(layers: Sequence[Layer], activation: Activation) -> list[Layer]:
+    return [activation if isinstance(layer, Activation) else layer for layer in layers]
+
+
+def with_dropout(layers: Sequence[Layer], rate: float) -> list[Layer]:
+    """Set every dropout's rate or, if there is none, put one before the last layer. 0 removes."""
+    if not any(isinstance(layer, Dropout) for layer in layers):
+        layers = [*layers[:-1], Dropout(), layers[-1]]
+    changed = [Dropout(rate) if isinstance(layer, Dropout) else layer for layer in layers]
+    return [layer for layer in changed if layer != Dropout(0)]
+
+
+def with_classes(layers: Sequence[Layer], count: int, before: int) -> list[Layer]:
+    """End in `count` scores in place of `before`."""
+    if count == before:
+        return list(layers)
+    return [*layers[: -1 if isinstance(layers[-1], Dense) else None], Dense(count)]
+
+
+def network_code(layers: Sequence[Layer], classes: str, seed: int = 0) -> str:
+    """`classes` is Python too."""
+    lines = ["   "]
+    for layer in layers:
+        if len(lines[-1]) + len(str(layer)) > 76:
+            lines.append("   ")
+        lines[-1] += f" cx.{layer},"
+    return "\n".join(
+        ["network = cx.Network([", *lines, f"], {classes}{f', seed={seed}' * bool(seed)})"]
+    )

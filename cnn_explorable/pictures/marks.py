@@ -1,0 +1,141 @@
+"""What a picture is made of. Lengths are CSS pixels; painters draw at `SHARPNESS` times that."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+from PIL import Image, ImageFont
+
+from .colours import CLEAR, INK, PALETTE
+
+SHARPNESS = 2
+
+
+class Rect(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def right(self) -> float:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.y + self.height
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.x <= x < self.right and self.y <= y < self.bottom
+
+    def grown(self, margin: float) -> "Rect":
+        x, y, width, height = self
+        return Rect(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
+
+
+class Text(NamedTuple):
+    """One line, with `y` on its baseline."""
+
+    x: float
+    y: float
+    text: str
+    size: float = 13
+    colour: str = INK
+    align: Literal["left", "center", "right"] = "left"
+    bold: bool = False
+
+    @property
+    def width(self) -> float:
+        return font(100, self.bold).getlength(self.text) * self.size / 100
+
+    def within(self, room: float) -> "Text":
+        """Cut short with an ellipsis, if need be."""
+        text, kept = self, min(len(self.text), int(room))
+        while kept > 1 and text.width > room:
+            kept -= 1
+            text = self._replace(text=self.text[:kept].rstrip() + "…")
+        return text
+
+
+class Box(NamedTuple):
+    rect: Rect
+    colour: str
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A line just outside `rect`."""
+
+    rect: Rect
+    colour: str
+    width: float = 2
+
+
+class Cells(NamedTuple):
+    """A grid of palette entries, stretched over `rect` and never smoothed."""
+
+    rect: Rect
+    columns: int
+    shades: bytes
+
+    @classmethod
+    def at(cls, x: float, y: float, shades: np.ndarray, cell: float) -> "Cells":
+        rows, columns = shades.shape
+        return cls(Rect(x, y, columns * cell, rows * cell), columns, shades.tobytes())
+
+    def image(self) -> Image.Image:
+        image = Image.frombytes("P", (self.columns, len(self.shades) // self.columns), self.shades)
+        image.putpalette(PALETTE.tobytes())
+        image.info["transparency"] = CLEAR
+        return image
+
+
+class Line(NamedTuple):
+    points: list[tuple[float, float]]
+    colour: str
+    width: float = 1
+
+
+Mark = Text | Box | Outline | Cells | Line
+
+
+class Panel(NamedTuple):
+    """Marks that change together. Panels never overlap, so each can be repainted alone."""
+
+    rect: Rect
+    marks: list[Mark]
+
+
+class Picture(NamedTuple):
+    """`outlines` lie over the panels, so that they can move without repainting any."""
+
+    width: float
+    height: float
+    panels: list[Panel]
+    outlines: list[Outline]
+
+    @classmethod
+    def of(cls, width: float, height: float, marks: list[Mark]) -> "Picture":
+        """A picture that is always repainted whole."""
+        return cls(width, height, [Panel(Rect(0, 0, width, height), marks)], [])
+
+
+@cache
+def font(size: float, bold: bool) -> ImageFont.FreeTypeFont:
+    path = Path(__file__).parent / "fonts" / f"Inter-{'SemiBold' if bold else 'Regular'}.otf"
+    return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
+
+
+def number(value: float, decimals: int = 2) -> str:
+    """With a true minus sign, none on a zero, and fewer decimals as the number grows."""
+    if abs(value) >= 1e5:
+        return f"{value:.0e}".replace("-", "−")
+    spare = decimals + 1 - len(str(int(abs(value))))
+    return f"{value:z.{max(spare, 0)}f}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """Never a flat 0% or 100%, which softmax cannot give."""
+    return "<0.1%" if share < 0.0005 else ">99.9%" if share >= 0.9995 else f"{share:.1%}"

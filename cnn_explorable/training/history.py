@@ -1,0 +1,62 @@
+"""The curves of a run, and those of the two reference runs."""
+
+import io
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError
+
+_REFERENCE = Path(__file__).parent / "reference"
+
+
+def _nothing() -> np.ndarray:
+    return np.empty(0, np.float32)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class History:
+    """A run's curves. The first three have a value for every step, on that step's batch."""
+
+    epoch: np.ndarray = field(default_factory=_nothing)
+    loss: np.ndarray = field(default_factory=_nothing)
+    accuracy: np.ndarray = field(default_factory=_nothing)
+    validation_epoch: np.ndarray = field(default_factory=_nothing)
+    validation_loss: np.ndarray = field(default_factory=_nothing)
+    validation_accuracy: np.ndarray = field(default_factory=_nothing)
+
+    def extended(self, **curves: np.ndarray | float) -> "History":
+        longer = {k: np.append(getattr(self, k), np.float32(more)) for k, more in curves.items()}
+        return replace(self, **longer)
+
+    def averaged(self, ends: np.ndarray) -> "History":
+        """With the steps up to each of `ends`, a rising list of step counts, as one point."""
+        if not len(ends):
+            return self
+        starts = np.append(0, ends[:-1])
+        loss, accuracy = (
+            np.add.reduceat(curve[: ends[-1]], starts, dtype=float) / (ends - starts)
+            for curve in (self.loss, self.accuracy)
+        )
+        return replace(self, epoch=self.epoch[ends - 1], loss=loss, accuracy=accuracy)
+
+    def to_csv(self) -> str:
+        """A row for each validation, with the training figures averaged since the one before."""
+        rows = self.averaged(np.searchsorted(self.epoch, self.validation_epoch) + 1)
+        names, text = [column.name for column in fields(self)], io.StringIO()
+        table = np.column_stack(
+            [getattr(rows, name)[: len(self.validation_epoch)] for name in names]
+        )
+        np.savetxt(text, table, "%.5g", ",", header=",".join(names), comments="")
+        return text.getvalue()
+
+    def __repr__(self) -> str:
+        return f"<History: {len(self.loss):,} points, {len(self.validation_loss):,} validations>"
+
+
+def reference_history(name: str) -> History:
+    """The curves of the full "reference" run for "digits" or "letters", a point an epoch."""
+    if name not in ("digits", "letters"):
+        raise InputError(f"{name!r} has no reference run. Choose digits or letters.")
+    return History(*np.loadtxt(_REFERENCE / f"{name}.csv", delimiter=",", skiprows=1).T)

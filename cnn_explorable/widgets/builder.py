@@ -1,0 +1,138 @@
+"""Edit a list of layers, and see its shapes and costs change."""
+
+import html
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import fields
+from typing import Any
+
+import ipywidgets
+from PIL import Image
+
+from ..errors import InputError
+from ..networks.editing import network_code
+from ..networks.layers import LAYER_TYPES, Conv, Dense, Flatten, Layer, MaxPool, ReLU
+from ..networks.network import Network
+from ..networks.stages import Stage, plan, shape_text, walk
+from ..pictures.diagram import diagram
+from ..pictures.png import stacked
+from .card import Card, Problem
+from .state import State
+from .view import View
+
+_USUAL = {"Conv": Conv(16, 3), "Dense": Dense(64)}
+
+
+class Builder(Card):
+    """Starts from `network`, or from a small one for digits.
+
+    `builder.network` is the last stack that made sense; any edit draws fresh weights.
+    """
+
+    def __init__(self, network: Network | None = None) -> None:
+        small = [Conv(8, 3), ReLU(), MaxPool(2), Flatten(), Dense(10)]
+        self.state = State(Network(small, "0123456789") if network is None else network)
+        self._rows, self._code = ipywidgets.VBox(), ipywidgets.HTML()
+        self._view = View("A diagram of the network.").add_class("cx-still")
+        titles = "<span>layer</span>" + _figures("output", "parameters", "multiplications")
+        head = ipywidgets.HTML(titles).add_class("cx-figures").add_class("cx-head")
+        super().__init__([self._view, head, self._rows, Problem(self.state), self._code])
+        self.add_class("cx-builder")
+        self._rows.children = [self._row(layer) for layer in self.network.layers]
+        self._update()
+
+    @property
+    def network(self) -> Network:
+        return self.state.network
+
+    @property
+    def code(self) -> str:
+        """The Python that builds these layers."""
+        classes = self.network.classes
+        short = "".join(classes) if all(len(name) == 1 for name in classes) else list(classes)
+        return network_code(self.network.layers, repr(short))
+
+    def picture(self, note: str = "") -> Image.Image:
+        return stacked([self._view.picture], note)
+
+    def _row(self, layer: Layer) -> "_Row":
+        return _Row(layer, self._update, {"↑": self._raise, "+": self._insert, "×": self._remove})
+
+    def _raise(self, rows: list["_Row"], place: int) -> None:
+        rows.insert(max(place - 1, 0), rows.pop(place))
+
+    def _insert(self, rows: list["_Row"], place: int) -> None:
+        rows.insert(place + 1, self._row(ReLU()))
+
+    def _remove(self, rows: list["_Row"], place: int) -> None:
+        if len(rows) > 1:
+            del rows[place]
+
+    def _update(self, edit: Callable[..., None] | None = None, row: "_Row | None" = None) -> None:
+        if edit and row in self._rows.children:
+            rows = list(self._rows.children)
+            edit(rows, rows.index(row))
+            self._rows.children = rows
+        stages: list[Stage] = []
+        with self.state.reporting():
+            layers = tuple(row.layer() for row in self._rows.children)
+            with suppress(InputError):  # show the shapes as far as they go; `plan` says why
+                for stage in walk(layers):
+                    stages.append(stage)
+            before = self.network
+            plan(layers, len(before.classes))
+            if layers != before.layers:
+                self.state.network = Network(layers, before.classes, framing=before.framing)
+            self.state.problem = ""
+        for place, each in enumerate(self._rows.children):
+            each.show(stages[place] if place < len(stages) else None)
+        self._view.show(diagram(self.network.stages))
+        self._code.value = f"<pre>{html.escape(self.code)}</pre>"
+        self.describe(self.state.problem or f"{self.network.parameters:,} parameters.")
+
+
+class _Row(ipywidgets.HBox):
+    _TIPS = {"↑": "Move up", "+": "Add a layer below", "×": "Remove"}  # noqa: RUF012
+
+    def __init__(self, layer: Layer, changed: Callable[..., None], edits: dict[str, Any]) -> None:
+        self._changed = changed
+        self._kind = ipywidgets.Dropdown(options=list(LAYER_TYPES), value=type(layer).__name__)
+        self._kind.observe(self._change_kind, "value")
+        self._numbers = ipywidgets.HBox().add_class("cx-row").add_class("cx-numbers")
+        self._figures = ipywidgets.HTML().add_class("cx-figures")
+        buttons = [ipywidgets.Button(description=sign, tooltip=self._TIPS[sign]) for sign in edits]
+        for button, edit in zip(buttons, edits.values(), strict=True):
+            button.on_click(lambda _, edit=edit: changed(edit, self))
+        super().__init__([self._kind, self._numbers, self._figures, *buttons])
+        self.add_class("cx-row")
+        self._offer(layer)
+
+    def layer(self) -> Layer:
+        numbers = {box.description: box.value for box in self._numbers.children}
+        return LAYER_TYPES[self._kind.value](**numbers)
+
+    def show(self, stage: Stage | None) -> None:
+        self._figures.value = (
+            _figures(shape_text(stage.shape), f"{stage.parameters:,}", f"{stage.multiplications:,}")
+            if stage
+            else _figures("?", "", "")
+        )
+
+    def _change_kind(self, change: Any) -> None:
+        self._offer(_USUAL.get(change.new) or LAYER_TYPES[change.new]())
+        self._changed()
+
+    def _offer(self, layer: Layer) -> None:
+        boxes = [
+            (ipywidgets.IntText if field.type is int else ipywidgets.FloatText)(
+                getattr(layer, field.name), description=field.name
+            )
+            for field in fields(layer)
+        ]
+        for box in boxes:
+            box.observe(lambda _: self._changed(), "value")
+        self._numbers.children = boxes
+
+
+def _figures(*texts: str) -> str:
+    return "".join(f"<span>{text}</span>" for text in texts)

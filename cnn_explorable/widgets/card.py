@@ -1,0 +1,50 @@
+"""What every widget has: the look, a line for screen readers, errors in sight, and a still."""
+
+import html
+from typing import Any
+
+import ipywidgets
+from PIL import Image
+
+from ..pictures.png import bundle
+from .state import State
+from .view import HERE
+
+_STYLE = f"<style>{(HERE / 'style.css').read_text('utf-8')}</style>"
+
+
+class Card(ipywidgets.VBox):
+    def __init__(self, children: list[ipywidgets.Widget]) -> None:
+        style, self._summary = (
+            ipywidgets.HTML(text).add_class("cx-unseen") for text in (_STYLE, "")
+        )
+        super().__init__([style, *children, self._summary])
+        self.add_class("cx-card")
+
+    def describe(self, summary: str) -> None:
+        """Tell screen readers the widget's state."""
+        self._summary.value = f'<p role="status">{html.escape(summary)}</p>'
+
+    def picture(self, note: str = "") -> Image.Image:
+        """What the widget shows now, as an image."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}>"  # fixed, so that stored notebooks can be compared
+
+    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The widget, and a picture of it for readers without a kernel."""
+        note = "This is a picture of the widget. Run the cell to bring it to life."
+        still, sizes = bundle(self.picture(note))
+        return super()._repr_mimebundle_(**options) | still, sizes
+
+
+class Problem(ipywidgets.HTML):
+    """Shows what went wrong in a callback, and takes no room otherwise."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        state.observe(lambda change: self.say(change.new), "problem")
+
+    def say(self, problem: str) -> None:
+        self.value = problem and f'<p class="cx-problem" role="alert">{html.escape(problem)}</p>'

@@ -1,0 +1,55 @@
+"""What widgets share: one network, one input, and the one reading of it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import traitlets
+
+from ..errors import InputError
+from ..ink.drawing import Drawing
+from ..networks.network import Network
+from ..networks.results import Reading
+
+
+class State(traitlets.HasTraits):
+    """Observe `reading`, which is None while there is nothing to read."""
+
+    network = traitlets.Instance(Network)
+    reading = traitlets.Instance(Reading, allow_none=True, read_only=True)
+    caption = traitlets.Unicode(help="Where the input is from.")
+    problem = traitlets.Unicode(help="What went wrong in the last callback, if anything.")
+
+    def __init__(self, network: Network) -> None:
+        if not isinstance(network, Network):
+            raise InputError(f'Give a network, such as cx.pretrained("digits"), not {network!r}.')
+        self.source: Any = None
+        self._frame = True
+        super().__init__(network=network)
+
+    def show(self, source: Any, *, frame: bool = True, caption: str = "") -> None:
+        """Read anything that `Network.read` takes. Bad input raises, and changes nothing."""
+        blank = source is None or (isinstance(source, Drawing) and not source)
+        reading = None if blank else self.network.read(source, frame=frame)
+        self.source, self._frame = source, frame
+        self.caption, self.problem = caption, ""
+        self.set_trait("reading", reading)
+
+    @traitlets.observe("network")
+    def _read_again(self, change: Any) -> None:
+        if self.reading is None:
+            return
+        same = not self._frame or change.old.framing == self.network.framing  # photos are slow
+        source = self.reading.image if same else self.source
+        self.set_trait("reading", self.network.read(source, frame=not same))
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show a callback's error in the widget; Jupyter would only put it in a hidden log."""
+        try:
+            yield
+        except InputError as error:
+            self.problem = str(error)
+        except Exception as error:
+            self.problem = f"{type(error).__name__}: {error}"
+            raise

@@ -1,0 +1,72 @@
+"""A picture on the page, with the pointer and the keys that act on it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import ipywidgets
+import traitlets
+
+from ..pictures.marks import Picture
+from .painter import Painter
+
+HERE = Path(__file__).parent
+Point = tuple[float, float]
+
+
+class Pointer(anywidget.AnyWidget):
+    _esm = (HERE / "pointer.js").read_text("utf-8")
+    label = traitlets.Unicode().tag(sync=True)
+    width = traitlets.Int().tag(sync=True, echo_update=False)
+    point: Any = traitlets.List(None, allow_none=True).tag(sync=True, echo_update=False)
+
+
+class View(ipywidgets.Box):
+    """Shrinks with its parent. Callbacks get places in the picture's own pixels."""
+
+    def __init__(
+        self,
+        label: str,
+        on_point: Callable[[Point | None], None] = lambda place: None,
+        on_click: Callable[[Point], None] = lambda place: None,
+        on_key: Callable[[str], None] = lambda key: None,
+    ) -> None:
+        self._painter, self._outlines = Painter(), ipywidgets.HTML()
+        self._on_click, self._on_key = on_click, on_key
+        self.picture = Picture(1, 1, [], [])
+        self.pointer = Pointer(label=label)
+        self.pointer.observe(lambda change: on_point(change.new and self._at(change.new)), "point")
+        self.pointer.on_msg(self._receive)
+        super().__init__([self._painter.canvas, self._outlines, self.pointer])
+        self.add_class("cx-view")
+
+    def show(self, picture: Picture) -> None:
+        self.picture = picture
+        self._painter.paint(picture)
+        self._outlines.value = _svg(picture)
+
+    def _at(self, shares: list[float]) -> Point:
+        return shares[0] * self.picture.width, shares[1] * self.picture.height
+
+    def _receive(self, _: object, message: dict[str, Any], buffers: object) -> None:
+        match message:
+            case {"click": shares}:
+                self._on_click(self._at(shares))
+            case {"key": key}:
+                self._on_key(key)
+            case {"shown": True}:
+                self._painter.paint(self.picture, afresh=True)
+
+
+def _svg(picture: Picture) -> str:
+    """The outlines. On the canvas, each move of the pointer would resend the maps beneath."""
+    shapes = [
+        '<rect x="{:g}" y="{:g}" width="{:g}" height="{:g}" '.format(
+            *line.rect.grown(line.width / 2)
+        )
+        + f'stroke="{line.colour}" stroke-width="{line.width}"/>'
+        for line in picture.outlines
+    ]
+    box = f"0 0 {picture.width} {picture.height}"
+    return f'<svg viewBox="{box}" fill="none" aria-hidden="true">{"".join(shapes)}</svg>'

@@ -1,0 +1,10 @@
+import pytest
+from browser.lab import CHROMIUM, running_lab
+
+
+@pytest.fixture(scope="package")
+def lab(tmp_path_factory):
+    if CHROMIUM is None:
+        pytest.skip("No Chromium on the PATH. Install one, or name it in the variable CHROMIUM.")
+    with running_lab(tmp_path_factory.mktemp("lab")) as running:
+        yield running

@@ -1,0 +1,133 @@
+"""Real JupyterLab in real Chromium, for the browser tests, the benchmarks and the screenshots."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+
+import nbformat
+from playwright.sync_api import expect, sync_playwright
+
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+SETTINGS = {
+    "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False}
+}
+expect.set_options(timeout=30_000)
+
+
+class Lab:
+    def __init__(self, folder, port, token, browser):
+        self.folder, self.port, self.token, self.browser = folder, port, token, browser
+
+    def request(self, path, method="GET"):
+        address = f"http://127.0.0.1:{self.port}/{path}?token={self.token}"
+        with urllib.request.urlopen(urllib.request.Request(address, method=method)) as reply:
+            return reply.read()
+
+    @contextmanager
+    def notebook(self, cells, port=None, **screen):
+        """A page on a new notebook of `cells` (sources, or a notebook), with all of them run."""
+        name = f"{secrets.token_hex(4)}.ipynb"
+        if isinstance(cells, list):
+            kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+            listed = [nbformat.v4.new_code_cell(source) for source in cells]
+            cells = nbformat.v4.new_notebook(cells=listed, metadata=kernel)
+        nbformat.write(cells, self.folder / name)
+        context = self.browser.new_context(**{"viewport": {"width": 1440, "height": 1500}} | screen)
+        page = context.new_page()
+        page.errors = []
+        page.on("pageerror", lambda error: page.errors.append(str(error)))
+        try:
+            space = f"lab/workspaces/{name[:8]}/tree/{name}"
+            page.goto(f"http://127.0.0.1:{port or self.port}/{space}?token={self.token}")
+            wait_for_kernel(page)
+            command(page, "notebook:run-all-cells")
+            yield page
+        finally:
+            context.close()
+            for session in json.loads(self.request("api/sessions")):
+                self.request(f"api/sessions/{session['id']}", "DELETE")
+
+
+def wait_for_kernel(page):
+    kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+    page.wait_for_function(f"{kernel}?.status === 'idle'", timeout=90_000)
+
+
+def command(page, name, **arguments):
+    page.evaluate("([name, args]) => jupyterapp.commands.execute(name, args)", [name, arguments])
+
+
+def in_kernel(page, expression):
+    """The value of a Python expression in the notebook's kernel, through JSON."""
+    script = """async (code) => {
+        const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
+        const request = kernel.requestExecute({code: "", user_expressions: {code}});
+        return (await request.done).content.user_expressions.code;
+    }"""
+    reply = page.evaluate(script, f"__import__('json').dumps({expression}).encode().hex()")
+    assert reply["status"] == "ok", reply
+    return json.loads(bytes.fromhex(reply["data"]["text/plain"].strip("'")))
+
+
+def place(locator, x, y):
+    """The page position of a point given as shares of an element."""
+    box = locator.bounding_box()
+    return box["x"] + x * box["width"], box["y"] + y * box["height"]
+
+
+def draw(card, strokes, steps=12, lift=True):
+    """Draw with the mouse; strokes are in shares of the pad."""
+    paper, mouse = card.locator(".cx-paper canvas"), card.page.mouse
+    paper.scroll_into_view_if_needed()
+    for stroke in strokes:
+        mouse.move(*place(paper, *stroke[0]))
+        mouse.down()
+        for point in stroke[1:]:
+            mouse.move(*place(paper, *point), steps=steps)
+        if lift:
+            mouse.up()
+
+
+@contextmanager
+def running_lab(folder):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    for name, values in SETTINGS.items():
+        path = folder / ".home/lab/user-settings" / f"{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True)
+        path.write_text(json.dumps(values))
+    token = secrets.token_hex(16)
+    homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+    environment = os.environ | dict.fromkeys(homes, str(folder / ".home"))
+    options = ["--no-browser", "--allow-root", "--expose-app-in-browser", "--ip=127.0.0.1"]
+    options += [f"--port={port}", "--LabApp.extension_manager=readonly"]
+    with (folder / "server.log").open("w") as log, sync_playwright() as playwright:
+        server = subprocess.Popen(
+            [sys.executable, "-m", "jupyterlab", *options],
+            cwd=folder,
+            env=environment | {"JUPYTER_TOKEN": token},
+            stdout=log,
+            stderr=log,
+        )
+        try:
+            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+            lab = Lab(folder, port, token, browser)
+            for _ in range(300):
+                with suppress(OSError):
+                    lab.request("api/status")
+                    break
+                time.sleep(0.2)
+            yield lab
+        finally:
+            server.terminate()
+            server.wait(30)

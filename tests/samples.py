@@ -1,0 +1,54 @@
+"""Drawings and small networks that many tests use."""
+
+import numpy as np
+
+import cnn_explorable as cx
+
+DIGITS = "0123456789"
+SEVEN = [[(0.2, 0.2), (0.8, 0.2), (0.4, 0.85)]]
+CAPITAL_A = [[(0.2, 0.85), (0.5, 0.15), (0.8, 0.85)], [(0.3, 0.6), (0.7, 0.6)]]
+
+TINY = [cx.Conv(4, 5), cx.ReLU(), cx.MaxPool(4), cx.Flatten(), cx.Dense(10)]
+UNUSUAL = {
+    "every kind": [
+        *(cx.Conv(3, 4, stride=2, padding=2), cx.BatchNorm(), cx.Tanh(), cx.AvgPool(2)),
+        *(cx.Conv(5, 2), cx.MaxPool(3), cx.Sigmoid(), cx.Dropout(0.2), cx.Flatten()),
+        *(cx.BatchNorm(), cx.Dense(7), cx.ReLU(), cx.Dense(10)),
+    ],
+    "no convolution": [cx.Flatten(), cx.Dense(10)],
+    "no dense": [cx.MaxPool(7), cx.Conv(10, 4), cx.Flatten()],
+    "wide window": [
+        cx.Conv(1, 11, padding=12),
+        cx.Conv(50, 1, stride=9),
+        cx.Flatten(),
+        cx.Dense(10),
+    ],
+}
+
+
+def scrambled(layers, classes=DIGITS):
+    """A network with no weight left at a tidy 0 or 1, where a mistake could hide."""
+    rng = np.random.default_rng(0)
+    weights = {
+        layer: {
+            name: array if name == "kernel" else rng.uniform(0.1, 1, array.shape)
+            for name, array in arrays.items()
+        }
+        for layer, arrays in cx.Network(layers, classes).weights.items()
+    }
+    return cx.Network(layers, classes, weights=weights)
+
+
+def any_network(name):
+    return scrambled(UNUSUAL[name]) if name in UNUSUAL else cx.pretrained(name)
+
+
+EVERY_NETWORK = ["digits", "letters", "letters-deep", *UNUSUAL]
+
+
+def same_weights(first, second):
+    return first.weights.keys() == second.weights.keys() and all(
+        np.array_equal(array, second.weights[layer][name])
+        for layer, arrays in first.weights.items()
+        for name, array in arrays.items()
+    )

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+import cnn_explorable as cx
+from cnn_explorable.cli import main
+
+
+def test_train_saves_what_evaluate_scores_and_never_replaces_it(tmp_path, capsys):
+    out, curves = tmp_path / "mine.safetensors", tmp_path / "curves.csv"
+    data = ["--data", "digits-starter"]
+    command = ["train", "digits", "--out", str(out), *data]
+    assert main([*command, "--curves", str(curves)]) == 0
+    accuracy = cx.load_network(out).evaluate(cx.load_dataset("digits-starter").test).accuracy
+    line = f"MNIST sample test: {accuracy:.2%} of 1,000 images"
+    assert accuracy > 0.95
+    assert line in capsys.readouterr().out
+    assert list(np.loadtxt(curves, delimiter=",", skiprows=1)[:, 0]) == [1, 2]
+    assert main(["evaluate", str(out), *data]) == 0
+    assert line in capsys.readouterr().out
+    assert main(command) == 1
+    assert "--force" in capsys.readouterr().err
+
+
+def test_read_goes_on_past_a_bad_file_and_then_fails(tmp_path, capsys):
+    photo = Image.new("L", (300, 300), 230)
+    ImageDraw.Draw(photo).line([(80, 70), (220, 70), (130, 240)], 20, 9)
+    photo.save(tmp_path / "seven.jpg")
+    assert main(["read", str(tmp_path / "absent.png"), str(tmp_path / "seven.jpg")]) == 1
+    out, err = capsys.readouterr()
+    assert out.split("\t")[1] == "7"
+    assert "absent.png" in err
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("evaluate nothing.safetensors", "no file"),
+        ("evaluate digits --data letters-starter", "not the network's"),
+        ("train digits --out /no/such/folder/mine", "cannot be written"),
+        ("train letters-deep --recipe reference", "no recipe"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_exit_code_1(command, message, capsys):
+    assert main(command.split()) == 1
+    assert message in capsys.readouterr().err
