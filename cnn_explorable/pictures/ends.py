@@ -18,8 +18,8 @@ class InputSection:
     def __init__(self, x: float) -> None:
         self.tiles = Tiles(x, HEADING, SIDE, 1, 1, SQUARE / SIDE)
         self.bottom = HEADING + SQUARE
-        head = Rect(x, 0, SQUARE + 16, HEADING)
-        self._heading = Panel(head, heading(head, "What it sees", "28 × 28; paper 0, ink 1"))
+        head = Rect(x, 0, SQUARE, HEADING)
+        self._heading = Panel(head, heading(head, "What it sees", "28 × 28, from 0 to 1"))
 
     def panels(self, reading: Reading | None) -> list[Panel]:
         image = reading.image if reading else np.zeros((SIDE, SIDE))

@@ -16,12 +16,13 @@ from .png import MARGIN, render, stacked
 from .sections import HEADING, WIDTH, Section, Sheet, heading
 
 GUTTER = 28
+BESIDE = WIDTH - SQUARE  # the width of a picture that lies beside the pad
 PEN_WIDTH = 0.055  # of the pad's side
 
 
 def ends_sheet(network: Network) -> Sheet:
     """What lies beside the pad: the input and the answer."""
-    width, answer = WIDTH - SQUARE, SQUARE + 2 * GUTTER
+    width, answer = BESIDE, SQUARE + 2 * GUTTER
     return Sheet(
         width, [InputSection(GUTTER), AnswerSection(network.classes, answer, width - answer)]
     )
@@ -68,7 +69,8 @@ def pad_image(title: str, strokes: list[np.ndarray]) -> Image.Image:
 
 
 def still(pad: Image.Image, rows: list[Picture], note: str) -> Image.Image:
-    """The whole Explorer as one image. The pad fills the room left of the first row."""
-    image = stacked(rows, note)
+    """A whole widget as one image. The pad fills the room left of the first row."""
+    first = rows[0]._replace(height=max(rows[0].height, HEADING + SQUARE + 4))
+    image = stacked([first, Picture.of(WIDTH, 0, []), *rows[1:]], note)
     image.paste(pad, (MARGIN * SHARPNESS, MARGIN * SHARPNESS))
     return image

@@ -15,11 +15,13 @@ _STYLE = f"<style>{(HERE / 'style.css').read_text('utf-8')}</style>"
 
 class Card(ipywidgets.VBox):
     def __init__(self, children: list[ipywidgets.Widget]) -> None:
-        style, self._summary = (
-            ipywidgets.HTML(text).add_class("cx-unseen") for text in (_STYLE, "")
-        )
-        super().__init__([style, *children, self._summary])
-        self.add_class("cx-card")
+        self._style = ipywidgets.HTML(_STYLE).add_class("cx-unseen")
+        self._summary = ipywidgets.HTML().add_class("cx-unseen")
+        super().__init__()
+        self.add_class("cx-card").fill(children)
+
+    def fill(self, children: list[ipywidgets.Widget]) -> None:
+        self.children = [self._style, *children, self._summary]
 
     def describe(self, summary: str) -> None:
         """Tell screen readers the widget's state."""

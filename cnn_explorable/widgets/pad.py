@@ -8,7 +8,7 @@ import numpy as np
 import traitlets
 
 from ..ink.drawing import Drawing
-from ..ink.glyphs import CHARACTERS, forms, in_unit_square
+from ..ink.glyphs import in_unit_square
 from ..ink.sources import MAX_BYTES
 from ..pictures.explorer import PEN_WIDTH
 from .state import State
@@ -42,7 +42,6 @@ class Pad(ipywidgets.Box):
         self.add_class("cx-pad").add_class("cx-row")
         self._drawn: Drawing | None = None  # what this pad last gave the state
         self._sent: dict[str, Any] | None = None  # the page that the state last gave this pad
-        self._next_example = 0
         state.observe(self._follow, ["reading", "network"])
         self.paper.observe(self._draw, "page")
         self.paper.observe(self._example_asked, "examples_asked")
@@ -53,16 +52,6 @@ class Pad(ipywidgets.Box):
         """What is on the pad, in the unit square."""
         return [np.array(stroke) / UNITS for stroke in self.paper.page["strokes"]]
 
-    def show_example(self) -> None:
-        """The next of the built-in drawings: each class in turn, then their other forms."""
-        classes = [name for name in self.state.network.classes if name in CHARACTERS] or ["A", "7"]
-        classes.sort(key=lambda name: name not in "A7")  # their straight strokes teach best
-        lap, place = divmod(self._next_example, len(classes))
-        self._next_example += 1
-        choices = [*forms(classes[place]), *forms(classes[place].swapcase())]
-        caption = "Showing an example. Draw your own on the pad."
-        self.state.show(choices[lap % len(choices)], caption=caption)
-
     def _draw(self, change: Any) -> None:
         if change.new is not self._sent:
             with self.state.reporting():
@@ -71,7 +60,7 @@ class Pad(ipywidgets.Box):
 
     def _example_asked(self, _: object) -> None:
         with self.state.reporting():
-            self.show_example()
+            self.state.show_example()
 
     def _follow(self, _: object = None) -> None:
         source, classes = self.state.source, self.state.network.classes

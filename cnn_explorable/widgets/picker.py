@@ -1,9 +1,11 @@
 """Picks a data set image as the input: by class, by index or at random."""
 
+import html
 from typing import Any
 
 import ipywidgets
 import numpy as np
+import traitlets
 
 from ..data.catalogue import local_dataset
 from ..data.examples import Dataset, Examples
@@ -25,8 +27,12 @@ class Picker(ipywidgets.HBox):
         self._index = ipywidgets.IntText(description="no.", tooltip="Show the image at this index")
         self._random = ipywidgets.Button(description="Random", tooltip="Another of this class")
         label = ipywidgets.Label("Data set:")
-        super().__init__([label, self._class, self._index, self._random])
-        self.add_class("cx-row").add_class("cx-picker")
+        self._controls = ipywidgets.HBox([label, self._class, self._index, self._random])
+        self._controls.add_class("cx-row").add_class("cx-picker")
+        self._caption = ipywidgets.HTML().add_class("cx-caption")
+        traitlets.dlink((state, "caption"), (self._caption, "value"), html.escape)
+        super().__init__([self._controls, self._caption])
+        self.add_class("cx-controls")
         self._list_classes()
         state.observe(self._list_classes, "network")
         self._class.observe(lambda _: self._asked(label=self._class.value), "value")
@@ -35,7 +41,7 @@ class Picker(ipywidgets.HBox):
 
     def pick(self, *, label: str | None = None, index: int | None = None) -> None:
         """Show the image at `index`, or a random one; with `label`, among that class only."""
-        examples, title = self._examples()
+        examples, title = self.examples()
         rows = np.arange(len(examples))
         if label is not None:
             if str(label) not in examples.classes:
@@ -50,8 +56,8 @@ class Picker(ipywidgets.HBox):
         self.state.show(examples.images[row], frame=False, caption=caption)
         self._quietly(self._index, value=row)
 
-    def _examples(self) -> tuple[Examples, str]:
-        """Loaded on first use, since a full set takes a second to read."""
+    def examples(self) -> tuple[Examples, str]:
+        """The images and their title, loaded on first use: a full set takes a second to read."""
         name = official_name(self.state.network.classes)
         data = local_dataset(name) if self._data is None and name else self._data
         if data is None:
@@ -68,7 +74,7 @@ class Picker(ipywidgets.HBox):
         options = (("any class", None), *zip(classes, classes, strict=True))
         if options != self._class.options:
             self._quietly(self._class, options=options, index=0)
-        self.layout.display = (
+        self._controls.layout.display = (
             "none" if given is None and not official_name(self.state.network.classes) else None
         )
 

@@ -1,9 +1,10 @@
 // Lies over a canvas and reports the pointer, taps and keys. The wheel and Tab stay the page's.
 //
-// `point` is a trait, not a message, because ipywidgets keeps one trait update in flight and
+// Moves are traits, not messages, because ipywidgets keeps one trait update in flight and
 // merges those that wait: the newest wins, and there is never a backlog.
 
-const KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Escape"];
+const KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Enter", "Escape"];
+const LEAST_DRAG = 4; // pixels; less is a click
 
 function render({ model, el }) {
   el.className += " cx-pointer";
@@ -16,15 +17,29 @@ function render({ model, el }) {
     const box = el.getBoundingClientRect();
     return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
   };
-  const point = (value) => {
-    model.set("point", value);
+  const report = (name, value) => {
+    model.set(name, value);
     model.save_changes();
   };
-  el.addEventListener("pointermove", (event) => event.pointerType !== "touch" && point(place(event)));
-  el.addEventListener("pointerleave", () => point(null));
+
+  let press = null; // where the pointer went down, and whether it has moved since
+  el.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    press = { start: place(event), x: event.clientX, y: event.clientY, dragged: false };
+    el.setPointerCapture(event.pointerId);
+  });
+  el.addEventListener("pointermove", (event) => {
+    if (press && event.buttons) {
+      press.dragged ||= Math.hypot(event.clientX - press.x, event.clientY - press.y) > LEAST_DRAG;
+      if (press.dragged) return report("drag", [press.start, place(event)]);
+    }
+    if (event.pointerType !== "touch") report("point", place(event));
+  });
+  el.addEventListener("pointerleave", () => report("point", null));
   el.addEventListener("click", (event) => {
     el.focus({ preventScroll: true });
-    model.send({ click: place(event) });
+    if (!press?.dragged) model.send({ click: place(event) });
+    press = null;
   });
   el.addEventListener("keydown", (event) => {
     if (!KEYS.includes(event.key)) return;
@@ -34,10 +49,7 @@ function render({ model, el }) {
   });
   model.send({ shown: true }); // a reloaded page has a blank canvas
 
-  const resized = new ResizeObserver(() => {
-    model.set("width", el.clientWidth || model.get("width")); // 0 while it is out of sight
-    model.save_changes();
-  });
+  const resized = new ResizeObserver(() => el.clientWidth && report("width", el.clientWidth));
   resized.observe(el);
   return () => resized.disconnect();
 }

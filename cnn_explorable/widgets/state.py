@@ -8,6 +8,7 @@ import traitlets
 
 from ..errors import InputError
 from ..ink.drawing import Drawing
+from ..ink.glyphs import CHARACTERS, forms
 from ..networks.network import Network
 from ..networks.results import Reading
 
@@ -24,7 +25,7 @@ class State(traitlets.HasTraits):
         if not isinstance(network, Network):
             raise InputError(f'Give a network, such as cx.pretrained("digits"), not {network!r}.')
         self.source: Any = None
-        self._frame = True
+        self._frame, self._next_example = True, 0
         super().__init__(network=network)
 
     def show(self, source: Any, *, frame: bool = True, caption: str = "") -> None:
@@ -34,6 +35,16 @@ class State(traitlets.HasTraits):
         self.source, self._frame = source, frame
         self.caption, self.problem = caption, ""
         self.set_trait("reading", reading)
+
+    def show_example(self) -> None:
+        """The next of the built-in drawings: each class in turn, then their other forms."""
+        classes = [name for name in self.network.classes if name in CHARACTERS] or ["A", "7"]
+        classes.sort(key=lambda name: name not in "A7")  # their straight strokes teach best
+        lap, place = divmod(self._next_example, len(classes))
+        self._next_example += 1
+        choices = [*forms(classes[place]), *forms(classes[place].swapcase())]
+        caption = "Showing an example. Draw your own on the pad."
+        self.show(choices[lap % len(choices)], caption=caption)
 
     @traitlets.observe("network")
     def _read_again(self, change: Any) -> None:

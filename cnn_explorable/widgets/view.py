@@ -13,12 +13,14 @@ from .painter import Painter
 
 HERE = Path(__file__).parent
 Point = tuple[float, float]
+ARROWS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowUp": (0, -1), "ArrowDown": (0, 1)}
 
 
 class Pointer(anywidget.AnyWidget):
     _esm = (HERE / "pointer.js").read_text("utf-8")
     label = traitlets.Unicode().tag(sync=True)
     width = traitlets.Int().tag(sync=True, echo_update=False)
+    drag: Any = traitlets.List().tag(sync=True, echo_update=False)
     point: Any = traitlets.List(None, allow_none=True).tag(sync=True, echo_update=False)
 
 
@@ -31,12 +33,14 @@ class View(ipywidgets.Box):
         on_point: Callable[[Point | None], None] = lambda place: None,
         on_click: Callable[[Point], None] = lambda place: None,
         on_key: Callable[[str], None] = lambda key: None,
+        on_drag: Callable[[Point, Point], None] = lambda start, place: None,
     ) -> None:
         self._painter, self._outlines = Painter(), ipywidgets.HTML()
         self._on_click, self._on_key = on_click, on_key
         self.picture = Picture(1, 1, [], [])
         self.pointer = Pointer(label=label)
         self.pointer.observe(lambda change: on_point(change.new and self._at(change.new)), "point")
+        self.pointer.observe(lambda change: on_drag(*map(self._at, change.new)), "drag")
         self.pointer.on_msg(self._receive)
         super().__init__([self._painter.canvas, self._outlines, self.pointer])
         self.add_class("cx-view")

@@ -85,9 +85,7 @@ def assert_painted(card):
         if opaque.mean() > 0.8 and close[opaque].mean() > 0.97:
             return
         card.page.wait_for_timeout(500)
-    pytest.fail(
-        f"{opaque.mean():.1%} of the cells are painted, and {close[opaque].mean():.1%} of those right"
-    )
+    pytest.fail(f"{opaque.mean():.1%} of cells painted, {close[opaque].mean():.1%} of those right")
 
 
 def test_a_seven_is_read_during_the_stroke_and_every_layer_is_painted(card):

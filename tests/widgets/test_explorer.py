@@ -69,7 +69,7 @@ def test_bad_input_loses_nothing(explorer):
     reading = explorer.reading
     with pytest.raises(cx.InputError):
         explorer.show(b"no picture")
-    explorer._picker._index.value = 5000
+    explorer.picker._index.value = 5000
     assert explorer.state.problem == "There is no image 5000. Choose from 0 to 999."
     assert explorer.reading is reading
     assert len(explorer.pad.strokes) == 1
@@ -84,8 +84,8 @@ def test_a_cell_that_does_not_exist_is_refused(explorer, cell):
 
 def test_layers_shows_only_those_named():
     explorer = cx.Explorer(cx.pretrained("letters"), layers=["pool1", "conv1"])
-    assert [section.stage.name for section in explorer._sheets[1].sections] == ["conv1", "pool1"]
-    with pytest.raises(cx.InputError, match="'conv2'. Choose from conv1, relu1"):
+    assert [section.stage.name for section in explorer._sheets[2].sections] == ["conv1", "pool1"]
+    with pytest.raises(cx.InputError, match=r"'conv2'\. Choose from conv1, relu1"):
         cx.Explorer(cx.pretrained("letters"), layers="conv2")
 
 
@@ -111,6 +111,6 @@ def test_class_names_stay_text():
     data = cx.Examples(images.images, images.labels, classes)
     explorer = cx.Explorer(cx.Network(TINY, classes), data=data)
     explorer.pick(index=0)
-    for html in (explorer._summary.value, explorer._caption.value):
+    for html in (explorer._summary.value, explorer.picker._caption.value):
         assert "&lt;img" in html
         assert "<img" not in html
