@@ -44,6 +44,7 @@ class Recipe:
     seed: int = 0
     steps: int | None = None
     rate_changes: tuple[tuple[int, float], ...] = ()
+    freeze_statistics: bool = False
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -53,6 +54,9 @@ class Recipe:
                     raise InputError(f"{name} must be one of {CHOICES[name]}, not {value!r}.")
             elif name == "rate_changes":
                 object.__setattr__(self, name, _checked_changes(value))
+            elif field.type is bool:
+                if not isinstance(value, bool):
+                    raise InputError(f"{name} must be True or False, not {value!r}.")
             elif value is not None or name not in ("examples", "steps"):
                 _check_number(name, value, whole=field.type is not float)
                 object.__setattr__(self, name, np.asarray(value).item())  # prints as plain Python

@@ -45,7 +45,8 @@ class Run:
             network.check_examples(validation)
         if not isinstance(recipe, Recipe):
             raise InputError(f"recipe must be a cx.Recipe or from cx.recipe(), not {recipe!r}.")
-        least = 2 if any(isinstance(layer, BatchNorm) for layer in network.layers) else 1
+        normed = any(isinstance(layer, BatchNorm) for layer in network.layers)
+        least = 2 if normed and not recipe.freeze_statistics else 1
         self.feed = Feed(chosen_examples(examples, recipe, network.framing), recipe, least)
         if self.feed.batch_size < least:
             raise InputError(
@@ -54,7 +55,9 @@ class Run:
             )
         self.start, self.validation, self.pace = network, validation, pace
         self.snapshot = Snapshot(network, History())
-        self.method = Method(network.stages, recipe.optimizer, recipe.cost)
+        self.method = Method(
+            network.stages, recipe.optimizer, recipe.cost, recipe.freeze_statistics
+        )
         # Zeros from NumPy, because JAX would compile a function for each shape.
         memory = jax.eval_shape(OPTIMIZERS[recipe.optimizer].init, learnable(network.weights))
         self.memory = jax.device_put(jax.tree.map(lambda a: np.zeros(a.shape, a.dtype), memory))

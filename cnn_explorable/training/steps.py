@@ -22,6 +22,7 @@ class Method(NamedTuple):
     stages: tuple[Stage, ...]
     optimizer: str
     cost: str
+    freeze_statistics: bool = False
 
 
 class Batches(NamedTuple):
@@ -67,6 +68,9 @@ def _step(
     def objective(learned: dict) -> tuple[Array, tuple[Array, dict]]:
         merged = {layer: weights[layer] | learned[layer] for layer in weights}
         model = Model(method.stages, merged, jax.random.key(batch.seeds))
+        for stage in method.stages:
+            if isinstance(stage.layer, BatchNorm):
+                getattr(model, stage.name).use_running_average = method.freeze_statistics
         scores = model(images, batch.counted)
         loss = shares @ costs(method.cost, scores, batch.labels, penalties.label_smoothing)
         accuracy = shares @ (scores.argmax(axis=-1) == batch.labels)
