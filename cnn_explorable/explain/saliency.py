@@ -1,0 +1,66 @@
+"""Which ink speaks for a class: by the gradient, and by covering each part up.
+
+Both measure log odds, ln(p / (1 − p)). The probability p itself hardly moves once the network
+is sure, and a raw score can rise while its rivals rise more.
+"""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from ..ink.framing import SIDE
+from ..networks.cpu import compiled
+from ..networks.model import Model
+from ..networks.network import Network
+from ..networks.stages import Stage
+
+_BATCH = 64
+
+
+def log_odds(scores: np.ndarray, target: int) -> np.ndarray:
+    """Of class `target`, from (..., classes) raw scores. A lone class has no rival, and gets 0."""
+    rivals = np.delete(scores, target, -1) if scores.shape[-1] > 1 else scores
+    return scores[..., target] - np.logaddexp.reduce(rivals, axis=-1)
+
+
+def gradient(network: Network, image: np.ndarray, target: int) -> np.ndarray:
+    """(28, 28): how fast the log odds of `target` rise with the ink at each pixel."""
+    if len(network.classes) == 1:
+        return np.zeros_like(image)
+    return np.asarray(_gradient(network.stages, network.weights, image, target))
+
+
+def cover_at(row: int, column: int, size: int) -> tuple[slice, slice]:
+    """The rows and columns under a square of odd `size`, centred on a pixel."""
+    reach = size // 2
+    down, across = (slice(max(at - reach, 0), min(at + reach + 1, SIDE)) for at in (row, column))
+    return down, across
+
+
+def covered_scores(network: Network, image: np.ndarray, size: int) -> np.ndarray:
+    """(28, 28, classes): how each raw score changes with paper laid around each pixel."""
+    places = [(y, x) for y, x in np.ndindex(SIDE, SIDE) if image[cover_at(y, x, size)].any()]
+    # The bare image comes last, and fills up the last batch so that one compiled function serves.
+    images = np.tile(image, (len(places) // _BATCH * _BATCH + _BATCH, 1, 1))
+    for covered, (row, column) in zip(images, places, strict=False):
+        covered[cover_at(row, column, size)] = 0
+    batches = images.reshape(-1, _BATCH, SIDE, SIDE)
+    scores = np.concatenate([_scores(network.stages, network.weights, each) for each in batches])
+    changes = np.zeros((SIDE, SIDE, len(network.classes)), np.float32)
+    for place, own in zip(places, scores, strict=False):
+        changes[place] = own - scores[-1]
+    return changes
+
+
+@compiled
+def _scores(stages: tuple[Stage, ...], weights: dict, images: jax.Array) -> jax.Array:
+    return Model(stages, weights)(images)
+
+
+@compiled
+def _gradient(stages: tuple[Stage, ...], weights: dict, image: jax.Array, target: int) -> jax.Array:
+    def odds(image: jax.Array) -> jax.Array:
+        scores = Model(stages, weights).trace(image[None])[-2][0]
+        return scores[target] - jax.nn.logsumexp(scores, where=jnp.arange(len(scores)) != target)
+
+    return jax.grad(odds)(image)

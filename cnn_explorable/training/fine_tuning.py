@@ -1,0 +1,54 @@
+"""Correcting a network on a few drawings, while it rehearses what it already knows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..data.examples import Examples
+from ..errors import InputError
+from ..networks.network import Network
+from .recipes import Recipe
+from .run import Run
+
+SURE = 0.9  # a lesson ends once every drawing gets this share: going on would only cost more
+MOST_STEPS = 400
+RECIPE = Recipe(
+    learning_rate=3e-5,  # a gentle rate costs least; it rises only for a stubborn network
+    rate_changes=((100, 1e-4), (200, 3e-4), (300, 1e-3)),
+    epochs=MOST_STEPS,
+    steps=MOST_STEPS,
+    augmentation=0.3,
+    freeze_statistics=True,  # copies of one drawing would skew batch norm's idea of the usual
+)
+_REHEARSED, _COPIES = 6200, 200  # about one drawing a batch
+_STEPS_BETWEEN_CHECKS = 4
+
+
+def mixed(drawings: Examples, rehearsal: Examples | None) -> Examples:
+    """Copies of the drawings, among a sample of `rehearsal`."""
+    parts = [drawings[np.arange(max(_COPIES, len(drawings))) % len(drawings)]]
+    if rehearsal is not None:
+        rows = np.random.default_rng(0).permutation(len(rehearsal))
+        parts.append(rehearsal[np.resize(rows, _REHEARSED)])
+    return Examples(
+        np.concatenate([part.images for part in parts]),
+        np.concatenate([part.labels for part in parts]),
+        drawings.classes,
+    )
+
+
+def fine_tune(
+    network: Network, drawings: Examples, rehearsal: Examples | None
+) -> Iterator[tuple[Network, int]]:
+    """Ever better copies of `network`, each with the number of steps behind it."""
+    run = Run(network, mixed(drawings, rehearsal), RECIPE)
+    while not run.finished:
+        run.advance(_STEPS_BETWEEN_CHECKS)
+        taught = run.snapshot.network
+        if run.snapshot.problem:
+            raise InputError(run.snapshot.problem)
+        yield taught, run.step
+        readings = (taught.read(image, frame=False) for image in drawings.images)
+        pairs = zip(readings, drawings.labels, strict=True)
+        if all(reading.probabilities[label] >= SURE for reading, label in pairs):
+            return
