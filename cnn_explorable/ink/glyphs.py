@@ -86,5 +86,5 @@ def _parse_stroke(text: str) -> np.ndarray:
 def in_unit_square(strokes: Sequence[np.ndarray]) -> Drawing:
     points = np.concatenate(strokes)
     low, high = points.min(axis=0), points.max(axis=0)
-    scale = (1 - 2 * _MARGIN) / (high - low).max()
+    scale = (1 - 2 * _MARGIN) / ((high - low).max() or 1)
     return Drawing([(stroke - (low + high) / 2) * scale + 0.5 for stroke in strokes])

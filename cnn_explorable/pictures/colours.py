@@ -24,6 +24,8 @@ def _ramp(colour: str) -> np.ndarray:
 
 
 PALETTE = np.vstack([[255] * 3, _ramp(BLUE)[::-1], _ramp(ORANGE)[1:], _ramp(INK)]).astype(np.uint8)
+GREYS = PALETTE.copy()  # in which `signed_shades` run from black through grey to white
+GREYS[1:_BLANK] = np.linspace(0, 255, _BLANK - 1).round()[:, None]
 
 
 def signed_shades(values: np.ndarray, scale: np.ndarray | float) -> np.ndarray:
@@ -37,5 +39,5 @@ def ink_shades(values: np.ndarray) -> np.ndarray:
     return (values * _SHADES + (_BLANK + 0.5)).astype(np.uint8)
 
 
-def text_colour_on(shade: int) -> str:
-    return CARD if PALETTE[shade] @ [0.3, 0.59, 0.11] < 135 else INK
+def text_colour_on(shade: int, palette: np.ndarray = PALETTE) -> str:
+    return CARD if palette[shade] @ [0.3, 0.59, 0.11] < 135 else INK

@@ -20,6 +20,7 @@ class Term(NamedTuple):
     scale: float | None
     decimals: int = 2
     marked: tuple[int, ...] | None = None
+    palette: np.ndarray = PALETTE
 
 
 def term(caption: str, values: np.ndarray, **options: object) -> Term:
@@ -41,7 +42,7 @@ def equation(parts: list[Term | str], room: Rect) -> list[Mark]:
             rows, columns = part.values.shape
             left = snapped(x + (width - columns * across) / 2)
             grid = Rect(left, snapped(middle - rows * down / 2), columns * across, rows * down)
-            marks += _grid(part, grid)
+            marks += number_grid(part, grid)
             marks.append(Text(x + width / 2, grid.bottom + 13, part.caption, 11, MUTED, "center"))
         x += width
     return marks
@@ -62,8 +63,8 @@ def _width(part: Term | str, height: float) -> int:
     return round(max(grid, Text(0, 0, part.caption, 11).width))
 
 
-def _grid(part: Term, rect: Rect) -> list[Mark]:
-    values = part.values
+def number_grid(part: Term, rect: Rect) -> list[Mark]:
+    values, palette = part.values, part.palette
     shades = ink_shades(values) if part.scale is None else signed_shades(values, part.scale)
     rows, columns = values.shape
     across, down = rect.width / columns, rect.height / rows
@@ -71,18 +72,18 @@ def _grid(part: Term, rect: Rect) -> list[Mark]:
     def place(row: int, column: int) -> Rect:
         return Rect(rect.x + column * across, rect.y + row * down, across, down)
 
-    marks: list[Mark] = [Cells(rect, columns, shades.tobytes())]
+    marks: list[Mark] = [Cells(rect, columns, shades.tobytes(), palette.tobytes())]
     if rows <= _MOST_NUMBERED:
         size = 12 if across >= 40 else 10
         cells = [
             (place(*index), int(shades[index]), value) for index, value in np.ndenumerate(values)
         ]
         # Boxes, since a browser paints them at once but decodes each image in a turn of its own.
-        marks = [Box(box, f"#{PALETTE[shade].tobytes().hex()}") for box, shade, _ in cells]
+        marks = [Box(box, f"#{palette[shade].tobytes().hex()}") for box, shade, _ in cells]
         for box, shade, value in cells:
             x, y = box.x + across / 2, box.y + down / 2 + size * 0.36
             text = number(value, part.decimals)
-            marks.append(Text(x, y, text, size, text_colour_on(shade), "center"))
+            marks.append(Text(x, y, text, size, text_colour_on(shade, palette), "center"))
     if part.marked:
         marks.append(Outline(place(*part.marked).grown(-1), GREEN))
     return marks

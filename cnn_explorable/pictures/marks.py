@@ -79,6 +79,7 @@ class Cells(NamedTuple):
     rect: Rect
     columns: int
     shades: bytes
+    palette: bytes = PALETTE.tobytes()
 
     @classmethod
     def at(cls, x: float, y: float, shades: np.ndarray, cell: float) -> "Cells":
@@ -87,7 +88,7 @@ class Cells(NamedTuple):
 
     def image(self) -> Image.Image:
         image = Image.frombytes("P", (self.columns, len(self.shades) // self.columns), self.shades)
-        image.putpalette(PALETTE.tobytes())
+        image.putpalette(self.palette)
         image.info["transparency"] = CLEAR
         return image
 

@@ -46,8 +46,8 @@ class Sheet:
         """With the explained cell outlined, and its map, and what it comes from."""
         outlines = []
         for region in [] if arithmetic is None else [*arithmetic.sources, *arithmetic.itself]:
-            if rect := self.rect(region):  # a pale edge keeps the line visible on any colour
-                outlines += [Outline(rect.grown(-0.5), CARD, 3), Outline(rect, GREEN, 2)]
+            if rect := self.rect(region):
+                outlines += highlight(rect)
         return Picture(self.width, self.height, panels, outlines)
 
     def cell_at(self, x: float, y: float) -> Cell | None:
@@ -65,6 +65,11 @@ class Sheet:
         y = rect.y + rect.height / 2 * (1 + down)
         places_ahead = ((x + right * far, y + down * far) for far in np.arange(0.2, _REACH))
         return next(filter(None, (self.cell_at(*place) for place in places_ahead)), cell)
+
+
+def highlight(rect: Rect) -> list[Outline]:
+    """A pale edge keeps the line visible on any colour."""
+    return [Outline(rect.grown(-0.5), CARD, 3), Outline(rect, GREEN, 2)]
 
 
 def heading(rect: Rect, title: str, note: str, room: float | None = None) -> list[Mark]:

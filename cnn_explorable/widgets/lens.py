@@ -47,6 +47,7 @@ class Lens(Card):
         self.pad = Pad(self.state) if own_pad else None
         self.picker, self.jobs = Picker(self.state, data), Jobs(self.state)
         self._views: list[View] = []
+        self._redrawing = True  # until it is laid out
         self._input = View("The image that the network sees.").add_class("cx-still")
         if self.state.reading is None:
             self.state.show_example()
@@ -121,6 +122,16 @@ class Lens(Card):
         button = ipywidgets.Button(description=label)
         button.on_click(lambda _: self._reported(action)())
         return button
+
+    def set_together(self, **traits: Any) -> None:
+        """Set several traits, in order, and redraw once."""
+        before, self._redrawing = self._redrawing, True
+        try:
+            for name, value in traits.items():
+                setattr(self, name, value)
+        finally:
+            self._redrawing = before
+        self.redraw()
 
     def redraw(self, _: object = None) -> None:
         if self._redrawing:  # `adapt` may set traits

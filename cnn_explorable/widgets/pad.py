@@ -18,6 +18,17 @@ from .view import HERE
 UNITS = 1000  # a side of the pad, as in pad.js
 
 
+class PadDrawing(Drawing):
+    """A drawing in the pad's `UNITS`, so that its place and size on the pad are known."""
+
+
+def as_on_pad(drawing: Drawing) -> list[np.ndarray]:
+    """The strokes in the unit square. A drawing from elsewhere is put in the middle."""
+    if isinstance(drawing, PadDrawing):
+        return [stroke / UNITS for stroke in drawing.strokes]
+    return list(in_unit_square(drawing.strokes).strokes)
+
+
 class Paper(anywidget.AnyWidget):
     """`page` holds the strokes, and whether they are a sample, which the next stroke replaces."""
 
@@ -55,7 +66,7 @@ class Pad(ipywidgets.Box):
     def _draw(self, change: Any) -> None:
         if change.new is not self._sent:
             with self.state.reporting():
-                self._drawn = Drawing(change.new["strokes"])
+                self._drawn = PadDrawing(change.new["strokes"])
                 self.state.show(self._drawn)
 
     def _example_asked(self, _: object) -> None:
@@ -68,7 +79,7 @@ class Pad(ipywidgets.Box):
         if source is not None and source is self._drawn:
             return
         drawn = isinstance(source, Drawing) and source
-        strokes = in_unit_square(source.strokes).strokes if drawn else ()
+        strokes = as_on_pad(source) if drawn else []
         points = [np.rint(stroke * UNITS).astype(int).tolist() for stroke in strokes]
         self._sent = {"strokes": points, "sample": self.state.reading is not None}
         self.paper.page = self._sent

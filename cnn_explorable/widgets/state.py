@@ -36,6 +36,11 @@ class State(traitlets.HasTraits):
         self.caption, self.problem = caption, ""
         self.set_trait("reading", reading)
 
+    @property
+    def reframed(self) -> bool:
+        """Whether the source was framed for the network, rather than taken as it is."""
+        return self._frame
+
     def show_example(self) -> None:
         """The next of the built-in drawings: each class in turn, then their other forms."""
         classes = [name for name in self.network.classes if name in CHARACTERS] or ["A", "7"]
