@@ -1,0 +1,74 @@
+"""One filter, slid over one image."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..networks.layers import Conv
+from ..networks.network import Network
+
+PRESETS: dict[str, list[list[float]]] = {
+    "top": [[-1, -1, -1], [1, 1, 1], [0, 0, 0]],
+    "left": [[-1, 1, 0]] * 3,
+    "bottom": [[0, 0, 0], [1, 1, 1], [-1, -1, -1]],
+    "right": [[0, 1, -1]] * 3,
+    "diagonal": [[-1, -1, 2], [-1, 2, -1], [2, -1, -1]],
+    "outline": [[0, -1, 0], [-1, 4, -1], [0, -1, 0]],
+    "blur": [[1 / 9] * 3] * 3,
+    "copy": [[0, 0, 0], [0, 1, 0], [0, 0, 0]],
+}
+_OVER_PAPER = 1 / 8  # there is little to see, so the window hurries
+
+
+@dataclass(frozen=True, eq=False)
+class Slide:
+    """`weights` is (size, size). Places are the (row, column) of the map."""
+
+    image: np.ndarray
+    weights: np.ndarray
+    bias: float = 0
+    stride: int = 1
+    padding: int = 0
+
+    @cached_property
+    def patches(self) -> np.ndarray:
+        """(side, side, size, size): what the window covers at each place."""
+        windows = sliding_window_view(np.pad(self.image, self.padding), self.weights.shape)
+        return windows[:: self.stride, :: self.stride]
+
+    @cached_property
+    def map(self) -> np.ndarray:
+        return np.einsum("rcij,ij->rc", self.patches, self.weights) + self.bias
+
+    @property
+    def side(self) -> int:
+        return len(self.patches)
+
+    def place_over(self, row: float, column: float) -> tuple[int, int]:
+        """The place whose window is centred nearest to a point of the padded image."""
+        places = (np.array([row, column]) - len(self.weights) / 2) / self.stride
+        row, column = places.round().clip(0, self.side - 1)
+        return int(row), int(column)
+
+    def advance(self, place: tuple[int, int], time: float) -> tuple[tuple[int, int], float]:
+        """Where the window is after `time`, and the time left over. A place with ink takes 1."""
+        costs = np.where(self.patches.any(axis=(2, 3)), 1, _OVER_PAPER).ravel()
+        index = place[0] * self.side + place[1]
+        while index < len(costs) - 1 and costs[index] <= time:
+            time, index = time - float(costs[index]), index + 1
+        return divmod(index, self.side), time
+
+
+def learned_filters(network: Network) -> list[Slide]:
+    """The first layer's filters, each over an empty image; none unless it is a convolution."""
+    stage = network.stages[0]
+    if not isinstance(stage.layer, Conv):
+        return []
+    kernel, bias = (np.asarray(network.weights[stage.name][name]) for name in ("kernel", "bias"))
+    paper, layer = np.zeros(stage.input_shape[:2]), stage.layer
+    return [
+        Slide(paper, kernel[:, :, 0, each], float(bias[each]), layer.stride, layer.padding)
+        for each in range(layer.filters)
+    ]
