@@ -1,0 +1,34 @@
+"""What softmax makes of any raw scores."""
+
+import numpy as np
+
+from ..ink.drawing import Drawing
+from ..ink.glyphs import CHARACTERS, forms
+from ..networks.network import Network
+from ..networks.results import Reading
+
+
+def powers_of(scores: np.ndarray) -> np.ndarray:
+    """exp of each score. Taking the top score off first changes no share, and cannot overflow."""
+    return np.exp(scores - scores.max())
+
+
+def reading_of_scores(network: Network, image: np.ndarray, scores: np.ndarray) -> Reading:
+    """The last two layers, had the network given `scores`."""
+    powers = powers_of(scores)
+    layers = {network.stages[-2].name: scores, "softmax": powers / powers.sum()}
+    return Reading(image, layers, network.classes)
+
+
+def closest_call(network: Network) -> Drawing | None:
+    """Of some built-in drawings, the one that the network is least sure of."""
+    names = [name for name in network.classes if name in CHARACTERS]
+    drawings = [forms(name.swapcase())[-1] for name in names] + [forms(name)[-1] for name in names]
+    return min(drawings, key=lambda drawing: network.read(drawing).confidence, default=None)
+
+
+def whole_percents(shares: np.ndarray) -> np.ndarray:
+    """Whole numbers that sum to 100: the largest remainders are rounded up, and the rest down."""
+    counts, remainders = np.divmod(100 * shares, 1)
+    counts[np.argsort(-remainders, kind="stable")[: round(100 - counts.sum())]] += 1
+    return counts.astype(int)
