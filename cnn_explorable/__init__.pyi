@@ -22,7 +22,17 @@ from .training.history import reference_history
 from .training.recipes import Recipe, recipe
 from .training.train import train
 from .widgets.builder import Builder
+from .widgets.convolution import Convolution
+from .widgets.dense_layers import DenseLayers
 from .widgets.explorer import Explorer
+from .widgets.feature_maps import FeatureMaps
+from .widgets.filter_gallery import FilterGallery
+from .widgets.mistakes import Mistakes
+from .widgets.pixel_grid import PixelGrid
+from .widgets.pooling_comparison import PoolingComparison
+from .widgets.saliency import Saliency
+from .widgets.softmax import Softmax
+from .widgets.teach import Teach
 from .widgets.trainer import Trainer
 
 __all__ = [
@@ -31,21 +41,31 @@ __all__ = [
     "Builder",
     "Cell",
     "Conv",
+    "Convolution",
     "Dataset",
     "Dense",
+    "DenseLayers",
     "Drawing",
     "Dropout",
     "Examples",
     "Explorer",
+    "FeatureMaps",
+    "FilterGallery",
     "Flatten",
     "Framing",
     "InputError",
     "MaxPool",
+    "Mistakes",
     "Network",
+    "PixelGrid",
+    "PoolingComparison",
     "ReLU",
     "Recipe",
+    "Saliency",
     "Sigmoid",
+    "Softmax",
     "Tanh",
+    "Teach",
     "Trainer",
     "deep_letter_network",
     "digit_network",
