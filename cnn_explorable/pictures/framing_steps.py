@@ -42,7 +42,7 @@ def step_panels(
         marks += _titled(tile, title, note)
         marks.append(Text(tile.x - 14, tile.y + tile.height / 2 + 5, "→", 15, MUTED, "center"))
         reading = readings.get(step)
-        marks += _answered(tile, reading) if reading else [Box(tile, PANEL)]
+        marks += _answered(tile, reading) if reading else _skipped(tile)
     return [Panel(whole, marks)]
 
 
@@ -53,6 +53,11 @@ def steps_picture(panels: list[Panel], chosen: str) -> Picture:
 def _titled(tile: Rect, title: str, note: str) -> list[Mark]:
     below = Text(tile.x, tile.y - 7, note, 11, MUTED)
     return [Text(tile.x, tile.y - 22, title, 12.5, bold=True), below]
+
+
+def _skipped(tile: Rect) -> list[Mark]:
+    x, y = tile.x + tile.width / 2, tile.y + tile.height / 2 + 4
+    return [Box(tile, PANEL), Text(x, y, "needs a drawing", 12, MUTED, "center")]
 
 
 def _ink(tile: Rect, image: np.ndarray) -> Cells:
