@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.examples import Dataset, Examples
+from ..errors import InputError
 from ..networks.network import Network
 from ..networks.results import Reading
 from ..training.fine_tuning import MOST_STEPS, fine_tune
@@ -72,11 +73,17 @@ def learn(
 ) -> Generator[float, None, Lesson]:
     """Teach a copy of `network` that `image` is `label`. Yields the share of the work done."""
     drawings = Examples([image], [network.classes.index(label)], network.classes)
+    rehearsed, checked, title = splits(data)
+    for held_out in (data.validation, data.test) if isinstance(data, Dataset) else (checked,):
+        if held_out is not None and (held_out.images == drawings.images).all(axis=(1, 2)).any():
+            raise InputError(
+                "This image is kept for measuring the network, so the network must not learn it. "
+                "Draw one like it."
+            )
     if last:  # an earlier name for the same image gives way
         kept = last.drawings[(last.drawings.images != drawings.images).any(axis=(1, 2))]
         images = np.concatenate([kept.images, drawings.images])
         drawings = Examples(images, np.append(kept.labels, drawings.labels), network.classes)
-    rehearsed, checked, title = splits(data)
     original, scored = last.original if last else None, None
     if checked is not None and original is None:
         original = yield from score(network, checked, title, 0.05, 0.25)

@@ -27,7 +27,7 @@ def accuracy_figure(confusions: Confusions) -> go.Figure:
         y=[None if np.isnan(share) else share for share in confusions.by_class.tolist()],
         customdata=counts.tolist(),
         marker_color=ORANGE,
-        texttemplate="%{y:.1%}" if len(names) <= 16 else "%{y:.0%}",
+        texttemplate="%{y:.1%}",
         textangle=0,
         hovertemplate="%{x}: %{customdata[0]:,} of %{customdata[1]:,} read right<extra></extra>",
     )
@@ -58,5 +58,5 @@ def accuracy_picture(confusions: Confusions) -> Picture:
         marks.append(Text(x, HEIGHT - 6, name, 12, MUTED, "center").within(pitch))
         if not np.isnan(share):
             bar = Rect(x - 0.4 * pitch, top + (1 - share) * tall, 0.8 * pitch, share * tall)
-            marks += [Box(bar, ORANGE), Text(x, bar.y - 5, f"{share:.0%}", 11, INK, "center")]
+            marks += [Box(bar, ORANGE), Text(x, bar.y - 5, f"{share:.1%}", 10, INK, "center")]
     return Picture.of(WIDTH, HEIGHT, marks)

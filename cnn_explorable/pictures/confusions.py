@@ -79,9 +79,7 @@ def gallery_panel(confusions: Confusions, pair: Pair | None, page: int) -> Panel
         title = f"{classes[pair[0]][:14]} read as {classes[pair[1]][:14]}"
     note = f"{len(shown)} of {len(rows):,}" + f", after the first {first:,}" * bool(first)
     marks: list[Mark] = heading(whole._replace(x=GALLERY.x), title, note, WIDTH - GALLERY.x)
-    key = (
-        "label → answer, and how sure. Click one to send it up." if len(rows) else "There are none."
-    )
+    key = "label → answer, and how sure. Click one to open it." if len(rows) else "There are none."
     marks.append(Text(GALLERY.x, HEADING + 12, key, 11, MUTED))
     for place, row in enumerate(shown):
         marks += thumbnail(

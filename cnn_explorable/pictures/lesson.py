@@ -35,7 +35,7 @@ def lesson_picture(lesson: Lesson | None, hint: str) -> Picture:
     if lesson is None:
         marks = heading(_FIX, "The fix", "its share for the right class")
         marks += heading(_COST, "The cost", "accuracy on images that it does not train on")
-        marks += [*_bars(_FIX, "Before", []), *_bars(_COST, "At first", [])]
+        marks += [*_bars(_FIX, "Before", []), *_bars(_COST, "Original", [])]
         return Picture.of(WIDTH, _HEIGHT, [*marks, Text(0, 110, hint, 13, bold=True).within(WIDTH)])
     return Picture.of(WIDTH, _HEIGHT, [*_fix(lesson, hint), *_cost(lesson)])
 
@@ -57,9 +57,9 @@ def _cost(lesson: Lesson) -> list[Mark]:
     marks = heading(_COST, "The cost", f"accuracy · {scored.title}" if scored else "")
     marks.append(Text(_COST.x, 110, cost_words(lesson), 13, bold=True).within(_COST.width))
     if original is None or scored is None:
-        return marks + _bars(_COST, "At first", [])
+        return marks + _bars(_COST, "Original", [])
     marks += _bars(
-        _COST, "At first", [(s.accuracy, f"{s.accuracy:.2%}") for s in (original, scored)]
+        _COST, "Original", [(s.accuracy, f"{s.accuracy:.2%}") for s in (original, scored)]
     )
     rows, classes = lesson.broken[: _BROKEN.count], scored.examples.classes
     if len(rows):
@@ -72,9 +72,9 @@ def _cost(lesson: Lesson) -> list[Mark]:
 
 def _bars(area: Rect, first: str, shares: list[tuple[float, str]]) -> list[Mark]:
     """Two named bars from 0 to 100%, with their shares if there are any."""
-    slots = [Rect(area.x + 56, HEADING + 6 + 28 * row, area.width - 126, 22) for row in (0, 1)]
+    slots = [Rect(area.x + 58, HEADING + 6 + 28 * row, area.width - 126, 22) for row in (0, 1)]
     marks: list[Mark] = []
-    for slot, name in zip(slots, (first, "After"), strict=True):
+    for slot, name in zip(slots, (first, "Taught"), strict=True):
         marks += [Text(area.x, slot.y + 15.5, name, 12.5, MUTED), Box(slot, PANEL)]
     for slot, (share, words) in zip(slots, shares, strict=False):
         marks.append(Box(slot._replace(width=share * slot.width), ORANGE))

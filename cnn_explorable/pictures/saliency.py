@@ -43,26 +43,27 @@ def saliency_panels(evidence: Evidence) -> list[Panel]:
         ("Gradient × ink", f"Which of the ink here helps {name}?", gradient * image),
         ("Covering up", f"What does {name} lose under a {cover} × {cover} cover?", lost),
     ]
-    edge, panels = _edge(image), []
+    # One image and fixed legends: a browser decodes each image in a turn of its own, and lags.
+    edge, sheet = _edge(image), np.full((SIDE * _CELL, WIDTH), CLEAR, np.uint8)
+    titles: list[Mark] = []
+    legends: list[Mark] = []
     for place, (title, question, values) in enumerate(maps):
         square = _tiles(place).tile(0)
-        whole = square._replace(y=0, height=square.bottom + _LINE)
-        marks = heading(whole, title, "trying each place…" if values is None else "in log odds")
-        marks.append(Text(whole.x, HEADING + 11, question, 12.5, MUTED).within(whole.width))
         shown = np.zeros_like(image) if values is None else values
         scale = float(np.abs(shown).max())
-        marks.append(Cells.at(square.x, square.y, signed_shades(shown, scale), _CELL))
-        marks.append(Cells.at(square.x, square.y, edge, 1))
-        ends = (
-            (f"against, {number(-scale)}", f"{number(scale)}, for") if scale else ("against", "for")
-        )
-        marks += legend(whole.right, whole.bottom - 4, *ends, SIGNED_RAMP)
-        panels.append(Panel(whole, marks))
-    return panels
+        note = "trying each place…" if values is None else f"up to ±{number(scale)} log odds"
+        titles += heading(square._replace(y=0), title, note)
+        titles.append(Text(square.x, HEADING + 11, question, 12.5, MUTED).within(square.width))
+        shades = np.where(edge, ink_shades(np.array(0.8)), _enlarged(signed_shades(shown, scale)))
+        sheet[:, round(square.x) : round(square.right)] = shades
+        legends += legend(square.right, square.bottom + 16, "against", "for", SIGNED_RAMP)
+    cells = Cells.at(0, HEADING + _LINE, sheet, 1)
+    above, below = Rect(0, 0, WIDTH, cells.rect.y), Rect(0, cells.rect.bottom, WIDTH, _LINE)
+    return [Panel(above, titles), Panel(cells.rect, [cells]), Panel(below, legends)]
 
 
 def saliency_picture(panels: list[Panel], evidence: Evidence, pixel: Pixel | None) -> Picture:
-    line, rects = Rect(0, panels[0].rect.bottom, WIDTH, 46), []
+    line, rects = Rect(0, panels[-1].rect.bottom, WIDTH, 46), []
     note = "Log odds are ln(p ÷ (1 − p)): 0 at 50%, 2.2 at 90%, 6.9 at 99.9%. "
     note += "Point at a pixel for its numbers, or click a class among the bars."
     words: list[Mark] = [
@@ -93,8 +94,12 @@ def pixel_words(evidence: Evidence, pixel: Pixel | None) -> str:
     return f"{words} A cover here takes the log odds of {name} from {before} to {after}."
 
 
+def _enlarged(values: np.ndarray) -> np.ndarray:
+    return values.repeat(_CELL, axis=0).repeat(_CELL, axis=1)
+
+
 def _edge(image: np.ndarray) -> np.ndarray:
-    """A thin line around the ink, on a clear sheet."""
-    inked = np.pad(np.kron(image > 0.4, np.ones((_CELL, _CELL), bool)), 1)
+    """True along a thin line around the ink."""
+    inked = np.pad(_enlarged(image > 0.4), 1)
     within = inked[:-2, 1:-1] & inked[2:, 1:-1] & inked[1:-1, :-2] & inked[1:-1, 2:]
-    return np.where(inked[1:-1, 1:-1] & ~within, ink_shades(np.array(0.8)), np.uint8(CLEAR))
+    return inked[1:-1, 1:-1] & ~within

@@ -59,8 +59,10 @@ class Mistakes(Lens):
         self.children = [*self.children, self._chart]
         self.add_class("cx-choices")
         self._finish()
-        if self.confusions and self.state is not getattr(network, "state", network):
-            self._matrix.send(0)
+        if self.confusions:
+            self._figure()  # plotly's first is slow to build, and should not hold up a click
+            if self.state is not getattr(network, "state", network):
+                self._matrix.send(0)
 
     def send(self, index: int) -> None:
         """Make the image at `index` of the scored examples the shared input."""

@@ -50,7 +50,7 @@ class Teach(Lens):
             [self._menu, self._teach, self._undo, self._progress],
         )
         self._views[1].add_class("cx-still")
-        self.add_class("cx-choices")
+        self.add_class("cx-choices").add_class("cx-teach")
         self.state.observe(self.redraw, "problem")  # a lesson that fails is no longer under way
 
     @property

@@ -177,6 +177,16 @@ def test_a_lesson_fixes_the_drawing_reports_its_true_cost_and_can_be_undone():
     assert same_weights(network, cx.pretrained("letters"))
 
 
+def test_validation_and_test_images_are_never_taught():
+    teach = cx.Teach(NETWORK)
+    for split in (DATA.validation, DATA.test):
+        teach.show(split.images[3], frame=False)
+        with pytest.raises(cx.InputError, match="kept for measuring"):
+            teach.teach("1")
+        assert "Teaching" not in teach.summary()
+    assert teach.network is NETWORK
+
+
 def test_lessons_add_up_and_one_under_way_can_be_stopped():
     async def session():
         teach = cx.Teach(scrambled(TINY))
