@@ -37,8 +37,8 @@ class Feed:
         self.examples, self.recipe, self.least = examples, recipe, least
         self.batch_size = min(recipe.batch_size, len(examples))
         self.steps_per_epoch = math.ceil(len(examples) / self.batch_size)
-        self._planned_steps = max(1, round(recipe.epochs * self.steps_per_epoch))
-        self.total_steps = min(self._planned_steps, recipe.steps or self._planned_steps)
+        self.planned_steps = max(1, round(recipe.epochs * self.steps_per_epoch))
+        self.total_steps = min(self.planned_steps, recipe.steps or self.planned_steps)
         self.most_steps = max(1, _IMAGES_AT_ONCE // self.batch_size)
         self._epoch = -1
 
@@ -57,7 +57,7 @@ class Feed:
             labels=self.examples.labels[rows],
             counted=counted,
             noise=None if self._noise is None else self._noise[rows],
-            rates=self.recipe.rates(step + steps, self._planned_steps),
+            rates=self.recipe.rates(step + steps, self.planned_steps),
             seeds=np.uint32(self._first_seed + first + steps),
         )
 

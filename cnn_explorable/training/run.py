@@ -14,7 +14,9 @@ from ..networks.network import Network
 from .feed import Feed, chosen_examples
 from .history import History
 from .recipes import Recipe
-from .steps import OPTIMIZERS, Method, Penalties, learnable, take_steps
+from .steps import OPTIMIZERS, Batches, Method, Penalties, learnable, take_steps
+
+_REMEASURING_STEPS = 60  # batch norm keeps 0.9 a step, so this leaves 0.2% of the old
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,8 @@ class Run:
         if not isinstance(recipe, Recipe):
             raise InputError(f"recipe must be a cx.Recipe or from cx.recipe(), not {recipe!r}.")
         normed = any(isinstance(layer, BatchNorm) for layer in network.layers)
-        least = 2 if normed and not recipe.freeze_statistics else 1
+        self._measures = normed and not recipe.freeze_statistics
+        least = 2 if self._measures else 1
         self.feed = Feed(chosen_examples(examples, recipe, network.framing), recipe, least)
         if self.feed.batch_size < least:
             raise InputError(
@@ -69,11 +72,8 @@ class Run:
     @property
     def rate(self) -> float:
         """The learning rate as last set, before any schedule."""
-        return (
-            dict(self.recipe.rate_changes).popitem()[1]
-            if self.recipe.rate_changes
-            else self.recipe.learning_rate
-        )
+        changes = self.recipe.rate_changes
+        return changes[-1][1] if changes else self.recipe.learning_rate
 
     def change_rate(self, rate: float) -> None:
         """Use `rate` from the next step on. The recipe notes it, so the run can be repeated."""
@@ -105,13 +105,8 @@ class Run:
         feed, recipe, step = self.feed, self.recipe, self.step
         left_in_epoch = feed.steps_per_epoch - step % feed.steps_per_epoch
         count = min(steps, feed.most_steps, left_in_epoch, feed.total_steps - step)
-        weights, memory, figures, finite = take_steps(
-            self.method,
-            self.snapshot.network.weights,
-            self.memory,
-            feed.batches(step),
-            count,
-            Penalties(*(float(getattr(recipe, name)) for name in Penalties._fields)),
+        weights, memory, figures, finite = self._take(
+            self.snapshot.network.weights, feed.batches(step), count
         )
         if not finite and count > 1:
             return self.advance(count // 2)  # close in on the last good step
@@ -122,6 +117,8 @@ class Run:
             )
             self.snapshot = replace(self.snapshot, problem=problem)
             return None
+        if step + count == feed.planned_steps and recipe.augmentation and self._measures:
+            weights = self.with_clean_statistics(weights)
         network = self.start.after_training(
             weights, recipe=asdict(recipe), examples=len(feed.examples), steps=step + count
         )
@@ -131,6 +128,22 @@ class Run:
         history = self.snapshot.history.extended(epoch=epoch, loss=loss, accuracy=accuracy)
         self.snapshot, self.memory = Snapshot(network, history), memory
         return None
+
+    def with_clean_statistics(self, weights: dict) -> dict:
+        """Measure batch norm's statistics again, on undistorted images, learning nothing.
+
+        Distortion blurs, so its statistics do not fit the sharp images that are read later.
+        """
+        feed, batches = self.feed, self.feed.batches(0)
+        still = batches._replace(noise=0 * batches.noise, rates=0 * batches.rates)
+        count = min(feed.most_steps, len(feed.examples) // feed.batch_size)
+        for _ in range(0, _REMEASURING_STEPS, count):
+            weights, *_ = self._take(weights, still, count)
+        return weights
+
+    def _take(self, weights: dict, batches: Batches, count: int) -> tuple:
+        penalties = Penalties(*(float(getattr(self.recipe, name)) for name in Penalties._fields))
+        return take_steps(self.method, weights, self.memory, batches, count, penalties)
 
     def validate(self, examples: Examples) -> None:
         """Add a point to the validation curves, unless this step has one."""

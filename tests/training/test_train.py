@@ -97,6 +97,13 @@ def test_batch_norm_measures_only_real_images_and_never_one_alone():
     np.testing.assert_allclose(result.network.weights["norm1"]["mean"], mean, atol=1e-6)
 
 
+def test_after_distorted_training_batch_norm_fits_undistorted_images():
+    network = cx.Network([cx.Flatten(), cx.BatchNorm(), cx.Dense(10)], DIGITS)
+    result = train(network, DATA.train[:32], augmentation=3)
+    mean = DATA.train.images[:32].mean(axis=0).ravel() / 255
+    np.testing.assert_allclose(result.network.weights["norm1"]["mean"], mean, atol=2e-3)
+
+
 def test_a_network_takes_the_framing_of_what_it_learns_from():
     letters = cx.load_dataset("letters-starter").train
     network = cx.Network([cx.Flatten(), cx.Dense(26)], letters.classes)
