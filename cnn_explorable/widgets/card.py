@@ -7,6 +7,7 @@ import ipywidgets
 from PIL import Image
 
 from ..pictures.png import bundle
+from .host import acknowledge_every_widget_message
 from .state import State
 from .view import HERE
 
@@ -15,6 +16,7 @@ _STYLE = f"<style>{(HERE / 'style.css').read_text('utf-8')}</style>"
 
 class Card(ipywidgets.VBox):
     def __init__(self, children: list[ipywidgets.Widget]) -> None:
+        acknowledge_every_widget_message()
         self._style = ipywidgets.HTML(_STYLE).add_class("cx-unseen")
         self._summary = ipywidgets.HTML().add_class("cx-unseen")
         super().__init__()

@@ -33,8 +33,11 @@ class Lab:
             return reply.read()
 
     @contextmanager
-    def notebook(self, cells, port=None, **screen):
-        """A page on a new notebook of `cells` (sources, or a notebook), with all of them run."""
+    def notebook(self, cells, port=None, wait=True, **screen):
+        """A page on a new notebook of `cells` (sources, or a notebook), with all of them run.
+
+        Without `wait`, the cells may still be running.
+        """
         name = f"{secrets.token_hex(4)}.ipynb"
         if isinstance(cells, list):
             kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
@@ -49,7 +52,8 @@ class Lab:
             space = f"lab/workspaces/{name[:8]}/tree/{name}"
             page.goto(f"http://127.0.0.1:{port or self.port}/{space}?token={self.token}")
             wait_for_kernel(page)
-            command(page, "notebook:run-all-cells")
+            run_all = "jupyterapp.commands.execute('notebook:run-all-cells')"
+            page.evaluate(run_all if wait else f"void {run_all}")
             yield page
         finally:
             context.close()

@@ -29,7 +29,7 @@ def wait_for_true_curves(page):
 
 
 def test_a_learner_steers_a_run_reloads_and_takes_the_network_home(lab, tmp_path):
-    with lab.notebook(CELLS) as page:
+    with lab.notebook(CELLS, wait=False) as page:
         card, explorer = page.locator(".cx-trainer"), page.locator(".cx-card").first
         expect(card).to_contain_text(re.compile(r"left\. 9\d\.\d% right"), timeout=120_000)
         draw(explorer, SEVEN)
@@ -70,11 +70,13 @@ def test_a_learner_steers_a_run_reloads_and_takes_the_network_home(lab, tmp_path
 
 
 def test_an_interrupt_stops_the_run_and_keeps_its_weights(lab):
-    with lab.notebook(CELLS) as page:
+    with lab.notebook(CELLS, wait=False) as page:
         card = page.locator(".cx-trainer")
         expect(card).to_contain_text("left", timeout=120_000)
         command(page, "notebook:interrupt-kernel")
         expect(card.get_by_role("status")).to_contain_text("Stopped")
+        expect(page.locator(".jp-OutputArea-output", has_text="CancelledError")).to_be_visible()
+        page.wait_for_timeout(1000)  # the kernel drops whatever it gets just after an error
         assert in_kernel(page, "trainer.network.training[-1]['steps']") > 1
 
 
