@@ -27,7 +27,7 @@ def accuracy_figure(confusions: Confusions) -> go.Figure:
         y=[None if np.isnan(share) else share for share in confusions.by_class.tolist()],
         customdata=counts.tolist(),
         marker_color=ORANGE,
-        texttemplate="%{y:.1%}",
+        texttemplate="%{y:.1%}" if len(names) <= 16 else "%{y:.0%}",
         textangle=0,
         hovertemplate="%{x}: %{customdata[0]:,} of %{customdata[1]:,} read right<extra></extra>",
     )
