@@ -33,6 +33,7 @@ from .widgets.pooling_comparison import PoolingComparison
 from .widgets.saliency import Saliency
 from .widgets.softmax import Softmax
 from .widgets.teach import Teach
+from .widgets.pad import Pad
 from .widgets.trainer import Trainer
 
 __all__ = [
@@ -60,6 +61,7 @@ __all__ = [
     "PixelGrid",
     "PoolingComparison",
     "ReLU",
+    "Pad",
     "Recipe",
     "Saliency",
     "Sigmoid",

@@ -14,7 +14,7 @@ from .tiles import Strip, snapped
 from .wording import words_for
 
 _LEGEND_ROOM = 130
-_HEIGHT, _TALLEST_CELL = 56, 30
+_HEIGHT, _TALLEST, _TALLEST_CELL = 56, 112, 30
 _LABELLED = 30  # a cell this wide has room for its number
 
 
@@ -34,8 +34,9 @@ class ListSection:
         named = bool(classes) and count * 20 <= width
         rows = 1 if named else rows or max(1, round(math.sqrt(count * _HEIGHT / width)))
         cell = width / math.ceil(count / rows)
+        tall = max(min(max(cell, 20 / rows), _TALLEST_CELL, _TALLEST / rows), 2)
         self._body = Rect(
-            x, top + HEADING, width, rows * snapped(min(max(cell, 2, 20 / rows), _TALLEST_CELL))
+            x, top + HEADING, width, rows * snapped(tall)
         )
         self.strip = Strip(self._body, count, rows)
         self._legend = Rect(x + width - _LEGEND_ROOM, top, _LEGEND_ROOM, HEADING)

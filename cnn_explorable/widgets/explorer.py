@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import traitlets
 
 from ..data.examples import Dataset, Examples
 from ..errors import InputError
@@ -15,23 +14,18 @@ from ..networks.results import Reading
 from ..pictures.explorer import ends_sheet, layers_sheet
 from ..pictures.inspector import caption, inspector, value_text
 from ..pictures.marks import Panel, Picture, percent
-from ..pictures.sections import Sheet
-from .lens import Lens
-from .view import ARROWS, Point
+from .sheet_lens import SheetLens
 
 _KEYS = "Arrow keys move from number to number."
 _ENDS, _LAYERS = 0, 2  # the pictures that can be pointed at; the inspector lies between
 
 
-class Explorer(Lens):
+class Explorer(SheetLens):
     """A pad, what the network sees and answers, and its layers, with the sum behind any number.
 
     `layers` names those to show, as in `reading.layers`; all by default. `data` holds the images
     to pick from. Give another widget in place of a network to share its input and its network.
     """
-
-    pointed = traitlets.Instance(Cell, allow_none=True).tag(redraw=True)
-    pinned = traitlets.Instance(Cell, allow_none=True).tag(redraw=True)
 
     def __init__(
         self,
@@ -42,7 +36,7 @@ class Explorer(Lens):
     ) -> None:
         super().__init__(network, pad=True, data=data)
         self._shown = _checked_names(layers, self.network)
-        self._shapes: dict[str, tuple[int, ...]] = {}
+        self._shapes = {}
         self._arithmetic: Arithmetic | None = None
         self.lay_out(
             [f"The input and the answer. {_KEYS}", "The arithmetic.", f"The layers. {_KEYS}"]
@@ -56,7 +50,7 @@ class Explorer(Lens):
             self._shapes, self.pinned, self.pointed = shapes, None, None
         names = [stage.name for stage in network.stages]
         self._names = [name for name in names if self._shown is None or name in self._shown]
-        self._sheets: dict[int, Sheet] = {
+        self._sheets = {
             _ENDS: ends_sheet(network),
             _LAYERS: layers_sheet(network, self._names),
         }
@@ -64,7 +58,7 @@ class Explorer(Lens):
         self._painted: Reading | None = None
 
     def pictures(self) -> list[Picture]:
-        reading, cell, sheets = self.reading, self._selected(), self._sheets.values()
+        reading, cell, sheets = self.reading, self.selected(), self._sheets.values()
         if not self._panels or reading is not self._painted:  # pointing moves only the outlines
             self._panels, self._painted = [sheet.panels(reading) for sheet in sheets], reading
         self._arithmetic = explain(self.network, reading, cell) if reading and cell else None
@@ -86,39 +80,14 @@ class Explorer(Lens):
         answer = f"Read as {self.reading.label}, {percent(self.reading.confidence)}."
         return f"{answer} {title}, {place}: {value_text(self._arithmetic)}."
 
-    def on_point(self, picture: int, place: Point | None) -> None:
-        self.pointed = self._sheets[picture].cell_at(*place) if place else None
-
-    def on_click(self, picture: int, place: Point) -> None:
-        cell = self._sheets[picture].cell_at(*place)
-        self.pinned = None if cell == self.pinned else cell
-
-    def on_key(self, picture: int, key: str) -> None:
-        cell = None if key == "Escape" else self._selected()
-        if key in ARROWS:
-            cell = self._sheets[picture].neighbour(cell, *ARROWS[key])
-        with self.hold_trait_notifications():
-            self.pinned, self.pointed = cell, None
-
-    @traitlets.validate("pointed", "pinned")
-    def _existing(self, proposal: Any) -> Cell | None:
-        if (cell := proposal.value) is not None:
-            shape = self._shapes.get(cell.layer, ())
-            inside = (0 <= place < side for place, side in zip(cell.index, shape, strict=False))
-            if not shape or len(cell.index) != len(shape) or not all(inside):
-                raise InputError(
-                    f"This network has no cell {cell}. See reading.layers for its shapes."
-                )
-        return cell
-
-    def _selected(self) -> Cell | None:
+    def selected(self) -> Cell | None:
         """What the inspector explains. Left alone, the first shown layer's strongest value."""
         if self.reading is None:
             return None
         name = next(iter(self._names), "softmax")
         values = self.reading.layers[name]
         strongest = Cell(name, tuple(map(int, np.unravel_index(values.argmax(), values.shape))))
-        return self.pinned or self.pointed or strongest
+        return super().selected() or strongest
 
 
 def _checked_names(layers: Iterable[str] | None, network: Network) -> list[str] | None:

@@ -27,7 +27,7 @@ from ..pictures.marks import Outline, Picture, Rect
 from ..pictures.overlay import Overlay
 from ..pictures.sections import WIDTH, Sheet
 from .choice import Choice, checked_channels
-from .pointing import MapLens
+from .map_lens import MapLens
 from .view import ARROWS, Point
 
 _TOP, _THUMBNAILS, _TRAIL, _LARGE = range(4)

@@ -17,8 +17,8 @@ from ..pictures.marks import Picture
 from ..pictures.png import render
 from ..pictures.sections import Sheet
 from .card import Card, Problem
+from .easel import Easel
 from .jobs import Jobs
-from .pad import Pad
 from .picker import Picker
 from .state import State
 from .view import Point, View
@@ -44,7 +44,7 @@ class Lens(Card):
         source = pretrained("letters") if source is None else getattr(source, "state", source)
         self.state = source if isinstance(source, State) else State(source)
         own_pad = self.state is not source if pad is None else pad
-        self.pad = Pad(self.state) if own_pad else None
+        self.pad = Easel(self.state) if own_pad else None
         self.picker, self.jobs = Picker(self.state, data), Jobs(self.state)
         self._views: list[View] = []
         self._redrawing = True  # until it is laid out

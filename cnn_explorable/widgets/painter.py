@@ -19,8 +19,8 @@ _FONTS = "Inter, 'Segoe UI', 'Helvetica Neue', Roboto, Arial, sans-serif"
 
 class Painter:
     def __init__(self) -> None:
-        self._manager = _CanvasManager()
-        self.canvas = Canvas(_canvas_manager=self._manager, width=1, height=1)
+        self.manager = _CanvasManager()
+        self.canvas = Canvas(_canvas_manager=self.manager, width=1, height=1)
         self._painted: dict[Rect, Panel] = {}
 
     def paint(self, picture: Picture, *, afresh: bool = False) -> None:
@@ -38,7 +38,7 @@ class Painter:
             for mark in panel.marks:
                 frame.draw(mark)
         if changed:
-            self._manager._send_custom(frame.commands, frame.images)
+            self.manager._send_custom(frame.commands, frame.images)
         self._painted = panels
 
 

@@ -22,8 +22,8 @@ from ..pictures.marks import Panel, Picture, number, percent
 from ..pictures.pixel_numbers import GRID, number_panels, numbers_picture
 from ..pictures.sections import highlight
 from .choices import checked_choice, checked_place, stepped
+from .easel import UNITS, PadDrawing, as_on_pad
 from .lens import Lens
-from .pad import UNITS, PadDrawing, as_on_pad
 from .raw_input import RawInput
 from .view import ARROWS, Point
 

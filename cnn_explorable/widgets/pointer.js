@@ -1,7 +1,4 @@
 // Lies over a canvas and reports the pointer, taps and keys. The wheel and Tab stay the page's.
-//
-// Moves are traits, not messages, because ipywidgets keeps one trait update in flight and
-// merges those that wait: the newest wins, and there is never a backlog.
 
 const KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Enter", "Escape"];
 const LEAST_DRAG = 4; // pixels; less is a click
@@ -17,10 +14,8 @@ function render({ model, el }) {
     const box = el.getBoundingClientRect();
     return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
   };
-  const report = (name, value) => {
-    model.set(name, value);
-    model.save_changes();
-  };
+  const { report } = reporter(model);
+  model.widget_manager.get_model(model.get("painter")).then((painter) => painters.add(painter));
 
   let press = null; // where the pointer went down, and whether it has moved since
   el.addEventListener("pointerdown", (event) => {

@@ -22,7 +22,7 @@ from ..pictures.pooling import NAMES, PoolingRow, share_text
 from ..pictures.pooling_figures import block_picture, change_panels, disturbance_text
 from ..pictures.sections import WIDTH, Sheet
 from .choice import Choice, checked_channels
-from .pointing import MapLens
+from .map_lens import MapLens
 from .view import ARROWS, Point
 
 _TOP, _BLOCK, _MAPS = range(3)

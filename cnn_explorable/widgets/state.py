@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import traitlets
 
 from ..errors import InputError
@@ -28,10 +29,21 @@ class State(traitlets.HasTraits):
         self._frame, self._next_example = True, 0
         super().__init__(network=network)
 
-    def show(self, source: Any, *, frame: bool = True, caption: str = "") -> None:
-        """Read anything that `Network.read` takes. Bad input raises, and changes nothing."""
+    def show(
+        self,
+        source: Any,
+        *,
+        frame: bool = True,
+        caption: str = "",
+        framed: np.ndarray | None = None,
+    ) -> None:
+        """Read anything that `Network.read` takes. Bad input raises, and changes nothing.
+
+        `framed` is the source's 28×28 image, if that has been worked out already.
+        """
         blank = source is None or (isinstance(source, Drawing) and not source)
-        reading = None if blank else self.network.read(source, frame=frame)
+        seen = source if framed is None else framed
+        reading = None if blank else self.network.read(seen, frame=frame and framed is None)
         self.source, self._frame = source, frame
         self.caption, self.problem = caption, ""
         self.set_trait("reading", reading)

@@ -16,8 +16,13 @@ Point = tuple[float, float]
 ARROWS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowUp": (0, -1), "ArrowDown": (0, 1)}
 
 
+def input_module(name: str) -> str:
+    return "".join((HERE / part).read_text("utf-8") for part in ("reporter.js", name))
+
+
 class Pointer(anywidget.AnyWidget):
-    _esm = (HERE / "pointer.js").read_text("utf-8")
+    _esm = input_module("pointer.js")
+    painter = traitlets.Unicode().tag(sync=True)
     label = traitlets.Unicode().tag(sync=True)
     width = traitlets.Int().tag(sync=True, echo_update=False)
     drag: Any = traitlets.List().tag(sync=True, echo_update=False)
@@ -38,7 +43,7 @@ class View(ipywidgets.Box):
         self._painter, self._outlines = Painter(), ipywidgets.HTML()
         self._on_click, self._on_key = on_click, on_key
         self.picture = Picture(1, 1, [], [])
-        self.pointer = Pointer(label=label)
+        self.pointer = Pointer(label=label, painter=self._painter.manager.model_id)
         self.pointer.observe(lambda change: on_point(change.new and self._at(change.new)), "point")
         self.pointer.observe(lambda change: on_drag(*map(self._at, change.new)), "drag")
         self.pointer.on_msg(self._receive)

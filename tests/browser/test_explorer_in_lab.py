@@ -147,6 +147,17 @@ def test_undo_takes_back_a_stroke_a_clear_and_an_example(card):
         expect(status).to_contain_text("Read as 7")
 
 
+def test_the_eraser_cuts_a_stroke_and_python_reads_the_drawing(card):
+    in_kernel(card.page, "[pad := cx.Pad(digits)] and None")
+    draw(card, [[(0.5, 0.1), (0.5, 0.9)]], steps=1)
+    press(card, "Eraser")
+    draw(card, [[(0.2, 0.5), (0.8, 0.5)]], steps=1)
+    press(card, "Eraser")
+    card.page.wait_for_timeout(1000)
+    upper, lower = in_kernel(card.page, "[s[[0, -1], 1].tolist() for s in pad.drawing.strokes]")
+    assert upper + lower == pytest.approx([100, 430, 570, 900], abs=20)
+
+
 def test_pointing_pinning_and_keys_explain_a_cell(card):
     status, page = card.get_by_role("status"), card.page
     draw(card, SEVEN)

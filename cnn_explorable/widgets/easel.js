@@ -1,27 +1,45 @@
 // The pad. It inks by itself, so the pen never waits for the kernel.
-//
-// All that it tells the kernel goes in traits: ipywidgets keeps one update in flight and merges
-// those that wait, so the newest drawing wins and a click cannot overtake a stroke.
 
 const UNITS = 1000; // a side of the pad
 const LEAST_MOVE = 5;
+const ERASER = 60; // its radius
+const PEN_ERASER = 5; // the button that a stylus reports for its blunt end
+
+// The strokes, cut where they pass within the eraser's reach of (x, y).
+function erased(strokes, x, y) {
+  const near = (point) => Math.hypot(point[0] - x, point[1] - y) < ERASER;
+  return strokes.flatMap((stroke) => {
+    const parts = [[]];
+    const points = stroke.flatMap((to, n) => between(stroke[n - 1] ?? to, to));
+    for (const point of points) near(point) ? parts.push([]) : parts.at(-1).push(point);
+    return parts.length > 1 ? parts.filter((part) => part.length) : [stroke];
+  });
+}
+
+// Points up to `to`, close enough together that the eraser cannot slip between them.
+function between(from, to) {
+  const count = Math.ceil(Math.hypot(to[0] - from[0], to[1] - from[1]) / (ERASER / 3)) || 1;
+  const at = (share) => from.map((start, axis) => Math.round(start + (to[axis] - start) * share));
+  return Array.from({ length: count }, (_, n) => at((n + 1) / count));
+}
 
 function render({ model, el }) {
   el.classList.add("cx-parts");
   el.innerHTML = `
-    <div class="cx-title"></div>
+    <div class="cx-title"><b></b><button aria-pressed="false">Eraser</button></div>
     <div class="cx-paper"><canvas role="img"></canvas><span>Draw here</span></div>
     <button>Clear</button><button>Undo</button><button>Example</button>`;
   const [canvas, hint] = el.querySelectorAll("canvas, span");
-  const [clear, undo, example] = el.querySelectorAll("button");
+  const [eraser, clear, undo, example] = el.querySelectorAll("button");
   const earlier = []; // pages that Undo goes back to
-  let pen = null; // while it is down: {id, strokes, stroke}
+  let pen = null; // while it is down: {id, erasing, strokes, stroke}
 
-  const page = () => model.get("page");
+  const { latest, report } = reporter(model);
+  const page = () => latest("page");
   let shown = page();
-  const set = (name, value) => {
-    model.set(name, value);
-    model.save_changes();
+  const turnTo = (next) => {
+    report("page", (shown = next));
+    paint();
   };
 
   function paint() {
@@ -39,7 +57,7 @@ function render({ model, el }) {
     }
     ink.stroke();
     hint.hidden = page().strokes.length > 0;
-    el.querySelector(".cx-title").textContent = canvas.ariaLabel = model.get("title");
+    el.querySelector("b").textContent = canvas.ariaLabel = model.get("title");
   }
 
   function follow(event) {
@@ -51,21 +69,26 @@ function render({ model, el }) {
       const last = pen.stroke?.at(-1);
       if (Math.min(x, y) < 0 || Math.max(x, y) > UNITS) {
         pen.stroke = null; // off the paper the pen leaves no ink; back on it, a new stroke
+      } else if (pen.erasing) {
+        for (const at of between(last ?? [x, y], [x, y])) pen.strokes = erased(pen.strokes, ...at);
+        pen.stroke = [[x, y]];
       } else if (!last) {
         pen.strokes.push((pen.stroke = [[x, y]]));
       } else if (Math.hypot(x - last[0], y - last[1]) >= LEAST_MOVE) {
         pen.stroke.push([x, y]);
       }
     }
-    set("page", { strokes: pen.strokes.map((stroke) => [...stroke]), sample: false });
+    turnTo({ strokes: pen.strokes.map((stroke) => [...stroke]), sample: false });
   }
 
   canvas.addEventListener("pointerdown", (event) => {
-    if (pen || event.button !== 0) return; // a palm, a second finger or the right button
+    if (pen || ![0, PEN_ERASER].includes(event.button)) return; // a palm, or the right button
     event.preventDefault();
     canvas.setPointerCapture(event.pointerId);
     earlier.push(page());
-    pen = { id: event.pointerId, strokes: page().sample ? [] : [...page().strokes], stroke: null };
+    const erasing = eraser.ariaPressed === "true" || event.button === PEN_ERASER;
+    const strokes = page().sample && !erasing ? [] : [...page().strokes];
+    pen = { id: event.pointerId, erasing, strokes, stroke: null };
     follow(event);
   });
   canvas.addEventListener("pointermove", (event) => pen?.id === event.pointerId && follow(event));
@@ -73,17 +96,18 @@ function render({ model, el }) {
     if (pen?.id === event.pointerId) pen = null;
   });
 
+  eraser.onclick = () => (eraser.ariaPressed = eraser.ariaPressed !== "true");
   clear.onclick = () => {
+    eraser.ariaPressed = false;
     if (page().strokes.length) earlier.push(page());
-    set("page", { strokes: [], sample: false });
+    turnTo({ strokes: [], sample: false });
   };
   undo.onclick = () => {
     const { strokes, sample } = page(); // after a reload, only the strokes are left to go by
-    shown = earlier.pop() ?? { strokes: sample ? [] : strokes.slice(0, -1), sample: false };
-    if (!shown.strokes.length) shown = { strokes: [], sample: false }; // a photo cannot come back
-    set("page", shown);
+    const last = earlier.pop() ?? { strokes: sample ? [] : strokes.slice(0, -1), sample: false };
+    turnTo(last.strokes.length ? last : { strokes: [], sample: false }); // a photo cannot return
   };
-  example.onclick = () => set("examples_asked", model.get("examples_asked") + 1);
+  example.onclick = () => report("examples_asked", latest("examples_asked") + 1);
 
   // When the kernel puts something over the learner's own drawing, Undo brings it back.
   model.on("change:page", () => {

@@ -1,0 +1,105 @@
+"""The pad and its buttons: draws into a shared state, and shows the drawing that it holds."""
+
+from typing import Any
+
+import anywidget
+import ipywidgets
+import numpy as np
+import traitlets
+
+from ..ink.drawing import Drawing
+from ..ink.glyphs import in_unit_square
+from ..ink.image import to_image
+from ..ink.sources import MAX_BYTES
+from ..pictures.explorer import PEN_WIDTH
+from .jobs import Jobs
+from .state import State
+from .upload import Upload
+from .view import input_module
+
+UNITS = 1000  # a side of the pad, as in easel.js
+
+
+class PadDrawing(Drawing):
+    """A drawing in the pad's `UNITS`, so that its place and size on the pad are known."""
+
+
+def as_on_pad(drawing: Drawing) -> list[np.ndarray]:
+    """The strokes in the unit square. A drawing from elsewhere is put in the middle."""
+    if isinstance(drawing, PadDrawing):
+        return [stroke / UNITS for stroke in drawing.strokes]
+    return list(in_unit_square(drawing.strokes).strokes)
+
+
+class Paper(anywidget.AnyWidget):
+    """`page` holds the strokes, and whether they are a sample, which the next stroke replaces."""
+
+    _esm = input_module("easel.js")
+    page: Any = traitlets.Dict({"strokes": [], "sample": False}).tag(sync=True)
+    examples_asked = traitlets.Int().tag(sync=True)
+    title = traitlets.Unicode().tag(sync=True)
+    pen_width = traitlets.Float(PEN_WIDTH).tag(sync=True)
+
+
+class Easel(ipywidgets.Box):
+    def __init__(self, state: State) -> None:
+        self.state, self.paper = state, Paper()
+        self._jobs = Jobs(state)
+        self.photo = Upload(
+            state,
+            self._read_photo,
+            label="Photo",
+            accept="image/*,.heic",
+            limit=MAX_BYTES,
+        )
+        super().__init__([self.paper, self.photo])
+        self.add_class("cx-pad").add_class("cx-row")
+        self._drawn: Drawing | None = None  # what this pad last gave the state
+        self._sent: dict[str, Any] | None = None  # the page that the state last gave this pad
+        state.observe(self._follow, ["reading", "network"])
+        self.paper.observe(self._draw, "page")
+        self.paper.observe(self._example_asked, "examples_asked")
+        self._follow()
+
+    @property
+    def strokes(self) -> list[np.ndarray]:
+        """What is on the pad, in the unit square."""
+        return [np.array(stroke) / UNITS for stroke in self.paper.page["strokes"]]
+
+    def _draw(self, change: Any) -> None:
+        if change.new is not self._sent:
+            with self.state.reporting():
+                self._drawn = PadDrawing(change.new["strokes"])
+                self.state.show(self._drawn)
+
+    def _read_photo(self, name: str, content: bytes) -> None:
+        """In the background, since a large photo takes longer than other widgets should wait."""
+        state, before = self.state, self.state.source
+
+        def found(image: np.ndarray) -> None:
+            if state.source is before:  # else the learner has drawn something since
+                state.show(content, caption=name, framed=image)
+
+        self._jobs.start("photo", lambda: to_image(content, state.network.framing), found)
+
+    def _example_asked(self, _: object) -> None:
+        with self.state.reporting():
+            self.state.show_example()
+
+    def _follow(self, _: object = None) -> None:
+        source, classes = self.state.source, self.state.network.classes
+        self.paper.title = f"Draw {_kind(classes)}"
+        if source is not None and source is self._drawn:
+            return
+        drawn = isinstance(source, Drawing) and source
+        strokes = as_on_pad(source) if drawn else []
+        points = [np.rint(stroke * UNITS).astype(int).tolist() for stroke in strokes]
+        self._sent = {"strokes": points, "sample": self.state.reading is not None}
+        self.paper.page = self._sent
+
+
+def _kind(classes: tuple[str, ...]) -> str:
+    for kind, fits in (("a digit", str.isdigit), ("a letter", str.isalpha)):
+        if all(len(name) == 1 and fits(name) for name in classes):
+            return kind
+    return "a symbol"
