@@ -28,12 +28,12 @@ from .widgets.explorer import Explorer
 from .widgets.feature_maps import FeatureMaps
 from .widgets.filter_gallery import FilterGallery
 from .widgets.mistakes import Mistakes
+from .widgets.pad import Pad
 from .widgets.pixel_grid import PixelGrid
 from .widgets.pooling_comparison import PoolingComparison
 from .widgets.saliency import Saliency
 from .widgets.softmax import Softmax
 from .widgets.teach import Teach
-from .widgets.pad import Pad
 from .widgets.trainer import Trainer
 
 __all__ = [
@@ -58,10 +58,10 @@ __all__ = [
     "MaxPool",
     "Mistakes",
     "Network",
+    "Pad",
     "PixelGrid",
     "PoolingComparison",
     "ReLU",
-    "Pad",
     "Recipe",
     "Saliency",
     "Sigmoid",

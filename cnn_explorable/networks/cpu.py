@@ -1,5 +1,6 @@
 """Ways to steer XLA's CPU compiler. None changes a result or a process-wide setting."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -21,10 +22,16 @@ def compiled(function: Callable[..., Any]) -> Any:
     return jax.jit(function, static_argnums=0, compiler_options=options)
 
 
-def swapped(matrices: Array) -> Array:
-    """A true copy with the last two axes swapped: flat, it cannot be a mere change of strides."""
-    result = settle(matrices).mT
-    return settle(result.ravel()).reshape(result.shape)
+def swapped(matrix: Array) -> Array:
+    """A transposed copy, made a few rows at a time so that they stay in the cache."""
+    rows, columns = matrix.shape
+    blocks = settle(matrix).reshape(-1, math.gcd(rows, 16), columns)
+    return _stored(_stored(blocks.mT).swapaxes(0, 1)).reshape(columns, rows)
+
+
+def _stored(array: Array) -> Array:
+    """Flat, it must be a true copy, and not a mere change of strides."""
+    return settle(array.ravel()).reshape(array.shape)
 
 
 @jax.custom_vjp

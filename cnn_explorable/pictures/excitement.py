@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..explain.filters import Patch
-from .collage import collage
 from .colours import GREEN, INK, MUTED, ORANGE, PANEL, ink_shades, signed_shades
 from .marks import Box, Cells, Mark, Outline, Panel, Rect, Text, number
 from .sections import HEADING, WIDTH, heading
@@ -44,7 +43,7 @@ def patch_panel(channel: int, patches: list[Patch], note: str) -> Panel:
             patch = shades[first[0] : last[0] + 1, first[1] : last[1] + 1]
             grids.append(Cells.at(x, top, patch, snapped(_SIDE / max(patch.shape))))
             outlines.append(Outline(tiles.rect(first, last), GREEN, 1.5))
-    return Panel(area, [*marks, collage(grids), *outlines] if grids else marks)
+    return Panel(area, [*marks, *grids, *outlines])
 
 
 def accuracy_panel(rows: list[tuple[str, float | None]], waiting: str) -> Panel:

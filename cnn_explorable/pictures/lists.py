@@ -35,9 +35,7 @@ class ListSection:
         rows = 1 if named else rows or max(1, round(math.sqrt(count * _HEIGHT / width)))
         cell = width / math.ceil(count / rows)
         tall = max(min(max(cell, 20 / rows), _TALLEST_CELL, _TALLEST / rows), 2)
-        self._body = Rect(
-            x, top + HEADING, width, rows * snapped(tall)
-        )
+        self._body = Rect(x, top + HEADING, width, rows * snapped(tall))
         self.strip = Strip(self._body, count, rows)
         self._legend = Rect(x + width - _LEGEND_ROOM, top, _LEGEND_ROOM, HEADING)
 

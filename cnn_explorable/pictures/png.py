@@ -40,7 +40,7 @@ def bundle(image: Image.Image) -> tuple[dict[str, object], dict[str, object]]:
 
 def encode(image: Image.Image) -> bytes:
     file = io.BytesIO()
-    image.save(file, "png", compress_level=3)
+    image.save(file, "png", compress_level=6 if image.mode == "P" else 3)
     return file.getvalue()
 
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from ..explain.cells import Cell, Region
 from ..explain.pooling import Comparison, winners
-from .collage import collage
 from .colours import CLEAR, GREEN, MUTED, RULE, ink_shades, signed_shades
 from .marks import Box, Cells, Mark, Outline, Panel, Rect, Text, number
 from .sections import HEADING, SIGNED_RAMP, WIDTH, heading, legend
@@ -61,7 +60,7 @@ class PoolingRow:
         dots = np.full((3 * self._side, 3 * self._side), CLEAR, np.uint8)  # a third of a cell each
         dots[tuple(3 * winners(maps[0], self._size).T + 1)] = ink_shades(np.ones(1))
         grids.append(Cells(grids[0].rect, len(dots), dots.tobytes()))
-        return [collage(grids), *self._block_lines(), *marks]
+        return [*grids, *self._block_lines(), *marks]
 
     def _block_lines(self) -> list[Mark]:
         tiles, marks = self._tiles[0], list[Mark]()
@@ -86,7 +85,7 @@ class PoolingRow:
             grids.append(Cells.at(x, lower, signed_shades(after - before, scale), step))
             marks.append(Text(x, self.top + 18, NAMES[place], 12, bold=True))
             marks.append(Text(x, self.bottom - 12, share_text(share), 19, bold=True))
-        return [collage(grids), *marks]
+        return [*grids, *marks]
 
     def cell_at(self, x: float, y: float) -> Cell | None:
         for tiles in self._tiles:

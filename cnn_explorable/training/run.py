@@ -16,6 +16,7 @@ from .history import History
 from .recipes import Recipe
 from .steps import OPTIMIZERS, Batches, Method, Penalties, learnable, take_steps
 
+_FIRST_STEPS = 8
 _REMEASURING_STEPS = 60  # batch norm keeps 0.9 a step, so this leaves 0.2% of the old
 
 
@@ -90,10 +91,11 @@ class Run:
         return self.step == self.feed.total_steps or self.snapshot.problem is not None
 
     def __iter__(self) -> Iterator[Snapshot]:
-        steps = 1
+        steps = 1 if self.pace < 1 else _FIRST_STEPS
         while not self.finished:
             began, before = time.perf_counter(), self.step
-            self.advance(min(steps, max(before, 1)))  # the first steps change most
+            # Someone who watches wants to see the first steps, which change most.
+            self.advance(min(steps, max(before, 1)) if self.pace < 1 else steps)
             steps = max(1, int((self.step - before) * self.pace / (time.perf_counter() - began)))
             at_end = self.step % self.feed.steps_per_epoch == 0 or self.finished
             if at_end and self.validation is not None and not self.snapshot.problem:

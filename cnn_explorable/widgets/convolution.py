@@ -15,7 +15,7 @@ from ..networks.network import Network
 from ..pictures.convolution import Bench, bench_picture, sum_picture
 from ..pictures.filter_shelf import Shelf
 from ..pictures.marks import Picture, number
-from .choices import checked_place, stepped
+from .checks import checked_place, stepped
 from .filter_choice import OWN, FilterChoice
 from .metronome import BEATS_A_SECOND, Metronome
 from .view import ARROWS, Point

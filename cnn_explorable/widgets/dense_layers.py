@@ -18,8 +18,8 @@ from ..pictures.inspector import caption, inspector, value_text
 from ..pictures.marks import Picture
 from ..pictures.neuron import neuron_picture, neuron_sheet
 from ..pictures.rings import ringed_sheet
-from .choice import Choice, checked_channels, checked_layer
-from .choices import checked_choice
+from .checks import checked_channels, checked_choice, checked_layer
+from .choice import Choice
 from .lens import Lens
 from .view import ARROWS, Point
 

@@ -13,7 +13,7 @@ from ..data.examples import Examples
 from ..training.run import Run
 from ..training.timeline import Timeline
 
-PACE = 0.15  # seconds of training between looks at the buttons
+PACE = 0.4  # seconds between snapshots; Pause and Stop drop the steps under way, so need not wait
 Status = Literal["running", "paused", "ended"]
 
 
@@ -31,7 +31,7 @@ class _Chore:
     def doing(self) -> Iterator[None]:
         began = time.monotonic()
         yield
-        self._next = began + min(max((time.monotonic() - began) / self._share, 0.4), 3)
+        self._next = began + min(max((time.monotonic() - began) / self._share, PACE), 5)
 
 
 class Driver:
@@ -50,7 +50,7 @@ class Driver:
         self._snapshots = iter(run)
         self._single_steps = 0
         self._task: asyncio.Task[None] | None = None
-        self._validating, self._showing = _Chore(0.03), _Chore(0.03)
+        self._validating, self._showing = _Chore(0.02), _Chore(0.02)
 
     @classmethod
     def pause_active(cls) -> None:
@@ -92,9 +92,15 @@ class Driver:
             while self.status == "running" or self._single_steps:
                 single = self.status != "running"
                 self._single_steps = self._single_steps - 1 if single else 0
+                memory = self.run.memory
                 await asyncio.to_thread(self._work, single)
                 if self.status == "ended":
                     return
+                if self.status == "paused" and not single:  # back to where Pause was pressed
+                    self.run.snapshot, self.run.memory = self.snapshot, memory
+                    await asyncio.to_thread(self.run.validate, self._validation)
+                    if self.status == "ended":
+                        return
                 self.snapshot = self.run.snapshot
                 self.timeline.add(self.run.step, self.snapshot.network)
                 if self.run.finished:
@@ -123,8 +129,7 @@ class Driver:
         if before and run.step > before and not single:  # the first step waits for the compiler
             latest = (time.monotonic() - began) / (run.step - before)
             self.seconds_a_step = 0.8 * (self.seconds_a_step or latest) + 0.2 * latest
-        halted = self.status != "running" or run.finished
-        if halted or self._validating.due or run.step >= self._next_milestone:
+        if single or run.finished or self._validating.due or run.step >= self._next_milestone:
             self._next_milestone = max(2 * run.step, self._next_milestone)
             with self._validating.doing():
                 run.validate(self._validation)

@@ -44,9 +44,10 @@ function render({ model, el }) {
 
   function paint() {
     const side = Math.round(canvas.clientWidth * Math.max(devicePixelRatio, 2));
-    canvas.width = canvas.height = side; // which also wipes it
+    if (canvas.width !== side) canvas.width = canvas.height = side;
     const ink = canvas.getContext("2d");
-    ink.scale(side / UNITS, side / UNITS);
+    ink.setTransform(side / UNITS, 0, 0, side / UNITS, 0, 0);
+    ink.clearRect(0, 0, UNITS, UNITS);
     ink.lineWidth = UNITS * model.get("pen_width");
     ink.lineCap = ink.lineJoin = "round";
     ink.strokeStyle = getComputedStyle(canvas).color;
@@ -57,7 +58,6 @@ function render({ model, el }) {
     }
     ink.stroke();
     hint.hidden = page().strokes.length > 0;
-    el.querySelector("b").textContent = canvas.ariaLabel = model.get("title");
   }
 
   function follow(event) {
@@ -115,7 +115,9 @@ function render({ model, el }) {
     shown = page();
     paint();
   });
-  model.on("change:title", paint);
+  const name = () => (el.querySelector("b").textContent = canvas.ariaLabel = model.get("title"));
+  model.on("change:title", name);
+  name();
   const resized = new ResizeObserver(paint);
   resized.observe(canvas);
   return () => resized.disconnect();

@@ -26,7 +26,8 @@ from ..pictures.feature_maps import (
 from ..pictures.marks import Outline, Picture, Rect
 from ..pictures.overlay import Overlay
 from ..pictures.sections import WIDTH, Sheet
-from .choice import Choice, checked_channels
+from .checks import checked_channels
+from .choice import Choice
 from .map_lens import MapLens
 from .view import ARROWS, Point
 

@@ -16,7 +16,8 @@ from ..pictures.feature_maps import maps_of
 from ..pictures.gallery import Gallery, large_filter
 from ..pictures.marks import Panel, Picture, Rect, percent
 from ..pictures.sections import HEADING, WIDTH, heading
-from .choice import Choice, checked_channels, checked_layer
+from .checks import checked_channels, checked_layer
+from .choice import Choice
 from .lens import Lens
 from .surveyor import Surveyor
 from .view import ARROWS, Point

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .choices import stepped
+from .checks import stepped
 from .view import ARROWS
 
 

@@ -21,7 +21,7 @@ from .easel import Easel
 from .jobs import Jobs
 from .picker import Picker
 from .state import State
-from .view import Point, View
+from .view import Point, View, show_all
 
 
 class Lens(Card):
@@ -141,8 +141,7 @@ class Lens(Card):
             if self._adapted is not self.network:
                 self._adapted = self.network
                 self.adapt(self.network)
-            for view, picture in zip(self._views, self.pictures(), strict=True):
-                view.show(picture)
+            show_all(list(zip(self._views, self.pictures(), strict=True)))
             if self.pad is None:
                 sheet = Sheet(SQUARE, [InputSection(0)])
                 self._input.show(sheet.picture(sheet.panels(self.reading), None))

@@ -7,7 +7,7 @@ import traitlets
 from ..explain.cells import shapes_of
 from ..explain.telling import probe
 from ..networks.network import Network
-from .choice import checked_layer
+from .checks import checked_layer
 from .sheet_lens import SheetLens
 
 

@@ -14,7 +14,7 @@ from ..networks.network import Network
 from ..pictures.accuracy import accuracy_figure, accuracy_picture
 from ..pictures.confusions import message
 from ..pictures.marks import Picture
-from .choices import checked_choice
+from .checks import checked_choice
 from .lens import Lens
 from .progress import Progress, to_the_end
 from .retouch import Retouch

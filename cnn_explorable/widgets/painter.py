@@ -6,6 +6,7 @@ after a page reload (ipycanvas issue 322). Sending the commands ourselves also a
 PNGs, which `put_image_data` does not.
 """
 
+import json
 from typing import Any
 
 import ipywidgets
@@ -13,48 +14,84 @@ from ipycanvas.canvas import COMMANDS, Canvas, _CanvasManager
 
 from ..pictures.marks import SHARPNESS, Box, Cells, Line, Mark, Outline, Panel, Picture, Rect, Text
 from ..pictures.png import encode
+from ..pictures.sprites import packed
 
 _FONTS = "Inter, 'Segoe UI', 'Helvetica Neue', Roboto, Arial, sans-serif"
 
 
 class Painter:
+    """A frame's grids travel as one image, and are copied from an unseen canvas to their places."""
+
     def __init__(self) -> None:
         self.manager = _CanvasManager()
-        self.canvas = Canvas(_canvas_manager=self.manager, width=1, height=1)
+        self.canvas, self._unseen = (
+            Canvas(_canvas_manager=self.manager, width=1, height=1) for _ in range(2)
+        )
         self._painted: dict[Rect, Panel] = {}
 
     def paint(self, picture: Picture, *, afresh: bool = False) -> None:
         """Send the panels that differ from those on the canvas or, `afresh`, all of them."""
-        size = (round(picture.width * SHARPNESS), round(picture.height * SHARPNESS))
         panels = {panel.rect: panel for panel in picture.panels}
-        frame = _Frame(self.canvas)
-        if afresh or panels.keys() != self._painted.keys():
-            self.canvas.width, self.canvas.height = size
-            self._painted = {}
-            frame.call("clearRect", 0, 0, picture.width, picture.height)
-        changed = [panel for rect, panel in panels.items() if panel != self._painted.get(rect)]
+        afresh = afresh or panels.keys() != self._painted.keys()
+        changed = [p for p in picture.panels if afresh or p != self._painted[p.rect]]
+        self._painted = panels
+        if afresh:
+            self.canvas.width = round(picture.width * SHARPNESS)
+            self.canvas.height = round(picture.height * SHARPNESS)
+        elif not changed:
+            return
+        frame = _Frame(self._unseen)
+        frame.load([mark for panel in changed for mark in panel.marks if isinstance(mark, Cells)])
+        frame.call("switchCanvas", _reference(self.canvas))
+        frame.call("setTransform", SHARPNESS, 0, 0, SHARPNESS, 0, 0)
+        frame.set(image_smoothing_enabled=False)
+        for rect in (
+            [Rect(0, 0, picture.width, picture.height)] if afresh else [p.rect for p in changed]
+        ):
+            frame.call("clearRect", *rect)
         for panel in changed:
-            frame.call("clearRect", *panel.rect)
             for mark in panel.marks:
                 frame.draw(mark)
-        if changed:
-            self.manager._send_custom(frame.commands, frame.images)
-        self._painted = panels
+        text = json.dumps(frame.commands, separators=(",", ":"), ensure_ascii=False).encode()
+        self.manager.send({"shape": [len(text)], "dtype": "uint8"}, [text, *frame.images])
+
+
+def _reference(canvas: Canvas) -> str:
+    return ipywidgets.widget_serialization["to_json"](canvas, None)
+
+
+def _brief(number: float) -> float:
+    return int(number) if number.is_integer() else round(float(number), 4)
 
 
 class _Frame:
     """One message in ipycanvas's wire format: [command, arguments, number of buffers]."""
 
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, unseen: Canvas) -> None:
         self.commands: list[list[Any]] = []
         self.images: list[bytes] = []
+        self._unseen = unseen
+        self._places: dict[Cells, tuple[int, int]] = {}
         self._style: dict[str, Any] = {}
-        self.call("switchCanvas", ipywidgets.widget_serialization["to_json"](canvas, None))
-        self.call("setTransform", SHARPNESS, 0, 0, SHARPNESS, 0, 0)
-        self.set(image_smoothing_enabled=False)
+
+    def load(self, grids: list[Cells]) -> None:
+        """Put `grids` on the unseen canvas, in an image for each palette."""
+        unseen, top = self._unseen, 0
+        for palette in dict.fromkeys(grid.palette for grid in grids):
+            own = [grid for grid in grids if grid.palette == palette]
+            sheet, places = packed(own)
+            image = sheet.image()
+            self.call("switchCanvas", _reference(unseen))
+            self.call("clearRect", 0, top, image.width + 1, image.height + 1)
+            self.commands.append([COMMANDS["putImageData"], [0, top], 1])
+            self.images.append(encode(image))
+            self._places |= {grid: (x, top + y) for grid, (x, y) in zip(own, places, strict=True)}
+            top += image.height + 1
+            unseen.width, unseen.height = max(unseen.width, image.width), max(unseen.height, top)
 
     def call(self, command: str, *arguments: Any) -> None:
-        self.commands.append([COMMANDS[command], arguments])
+        brief = [_brief(part) if isinstance(part, float) else part for part in arguments]
+        self.commands.append([COMMANDS[command], brief])
 
     def set(self, **style: Any) -> None:
         for name, value in style.items():
@@ -82,11 +119,13 @@ class _Frame:
                 for point in points:
                     self.call("lineTo", *point)
                 self.call("stroke")
-            case Cells(rect):
-                image = mark.image()
-                stretch = (rect.width / image.width, 0, 0, rect.height / image.height)
+            case Cells(rect, columns, shades):
+                across, down = rect.width / columns, rect.height * columns / len(shades)
+                x, y = self._places[mark]
                 self.call("save")
-                self.call("transform", *stretch, rect.x, rect.y)
-                self.commands.append([COMMANDS["putImageData"], [0, 0], 1])
-                self.images.append(encode(image))
+                self.call("beginPath")
+                self.call("rect", *rect)
+                self.call("clip")
+                self.call("transform", across, 0, 0, down, rect.x, rect.y)
+                self.call("drawImage", _reference(self._unseen), -x, -y)
                 self.call("restore")

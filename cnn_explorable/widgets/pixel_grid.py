@@ -21,7 +21,7 @@ from ..pictures.framing_steps import STEPS, step_at, step_panels, steps_picture
 from ..pictures.marks import Panel, Picture, number, percent
 from ..pictures.pixel_numbers import GRID, number_panels, numbers_picture
 from ..pictures.sections import highlight
-from .choices import checked_choice, checked_place, stepped
+from .checks import checked_choice, checked_place, stepped
 from .easel import UNITS, PadDrawing, as_on_pad
 from .lens import Lens
 from .raw_input import RawInput

@@ -21,7 +21,8 @@ from ..pictures.marks import Outline, Picture, number
 from ..pictures.pooling import NAMES, PoolingRow, share_text
 from ..pictures.pooling_figures import block_picture, change_panels, disturbance_text
 from ..pictures.sections import WIDTH, Sheet
-from .choice import Choice, checked_channels
+from .checks import checked_channels
+from .choice import Choice
 from .map_lens import MapLens
 from .view import ARROWS, Point
 

@@ -25,8 +25,8 @@ from ..pictures.saliency import (
     saliency_panels,
     saliency_picture,
 )
+from .checks import checked_choice, checked_place
 from .choice import Choice
-from .choices import checked_choice, checked_place
 from .keys import next_class, next_place
 from .lens import Lens
 from .view import ARROWS, Point

@@ -42,7 +42,5 @@ class SheetLens(Lens):
             shape = self._shapes.get(cell.layer, ())
             inside = (0 <= place < side for place, side in zip(cell.index, shape, strict=False))
             if not shape or len(cell.index) != len(shape) or not all(inside):
-                raise InputError(
-                    f"There is no cell {cell} here. See reading.layers."
-                )
+                raise InputError(f"There is no cell {cell} here. See reading.layers.")
         return cell

@@ -19,7 +19,7 @@ from ..networks.results import Reading
 from ..pictures.inspector import inspector
 from ..pictures.marks import Picture, number, percent
 from ..pictures.softmax import Columns, hundred_picture
-from .choices import checked_choice
+from .checks import checked_choice
 from .lens import Lens
 from .view import ARROWS, Point
 

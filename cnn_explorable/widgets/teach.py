@@ -17,8 +17,8 @@ from ..pictures.explorer import ends_sheet
 from ..pictures.lesson import cost_words, fix_words, lesson_picture
 from ..pictures.marks import Picture
 from ..pictures.rings import ringed_sheet
+from .checks import checked_choice
 from .choice import Choice
-from .choices import checked_choice
 from .keys import next_class
 from .lens import Lens
 from .progress import Progress

@@ -51,9 +51,7 @@ class View(ipywidgets.Box):
         self.add_class("cx-view")
 
     def show(self, picture: Picture) -> None:
-        self.picture = picture
-        self._painter.paint(picture)
-        self._outlines.value = _svg(picture)
+        show_all([(self, picture)])
 
     def _at(self, shares: list[float]) -> Point:
         return shares[0] * self.picture.width, shares[1] * self.picture.height
@@ -66,6 +64,15 @@ class View(ipywidgets.Box):
                 self._on_key(key)
             case {"shown": True}:
                 self._painter.paint(self.picture, afresh=True)
+
+
+def show_all(pairs: list[tuple[View, Picture]]) -> None:
+    """The tallest canvas goes first, since the browser needs longest for it."""
+    for view, picture in sorted(pairs, key=lambda pair: -pair[1].height):
+        view.picture = picture
+        view._painter.paint(picture)
+    for view, picture in pairs:
+        view._outlines.value = _svg(picture)
 
 
 def _svg(picture: Picture) -> str:

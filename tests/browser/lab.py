@@ -47,7 +47,7 @@ class Lab:
         context = self.browser.new_context(**{"viewport": {"width": 1440, "height": 1500}} | screen)
         page = context.new_page()
         page.errors = []
-        page.on("pageerror", lambda error: page.errors.append(str(error)))
+        page.on("pageerror", lambda error: page.errors.append(error.stack or str(error)))
         try:
             space = f"lab/workspaces/{name[:8]}/tree/{name}"
             page.goto(f"http://127.0.0.1:{port or self.port}/{space}?token={self.token}")

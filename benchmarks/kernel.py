@@ -1,0 +1,119 @@
+"""What the kernel spends: on importing, on a frame, on a Trainer's views, and in memory.
+
+    python benchmarks/kernel.py
+
+Memory is measured on all of EMNIST if it is on disk, and otherwise on the starter set.
+"""
+
+import asyncio
+import json
+import subprocess
+import sys
+import time
+from statistics import median
+
+import comm
+import numpy as np
+import psutil
+from report import head, row
+
+import cnn_explorable as cx
+from cnn_explorable.ink.glyphs import handwrite
+
+
+class Wire(comm.DummyComm):
+    """Counts what widgets send, with about what Jupyter's envelope adds to each message."""
+
+    sent = 0
+
+    def publish_msg(self, msg_type, data=None, metadata=None, buffers=None, **keys):
+        Wire.sent += 700 + len(json.dumps(data, default=str)) + sum(map(len, buffers or []))
+
+
+def seconds(code: str) -> float:
+    timed = f"import time; began = time.perf_counter(); {code}; print(time.perf_counter() - began)"
+    return median(float(subprocess.check_output([sys.executable, "-c", timed])) for _ in range(5))
+
+
+def start_up() -> None:
+    row("`import cnn_explorable`", f"{seconds('import cnn_explorable'):.3f} s", "0.3 s")
+    bare = seconds("import jax, flax.nnx")
+    for name in ("digits", "letters"):
+        code = (
+            f"import cnn_explorable as cx; cx.Explorer(cx.pretrained({name!r}))._repr_mimebundle_()"
+        )
+        extra = seconds(code) - bare
+        row(
+            f"first {name} Explorer, beyond importing JAX and Flax ({bare:.2f} s)",
+            f"{extra:.2f} s",
+            "1.5 s",
+        )
+
+
+def frames(name: str) -> None:
+    explorer, rng, costs = cx.Explorer(cx.pretrained(name)), np.random.default_rng(0), []
+    for character in explorer.network.classes:
+        strokes = [
+            np.rint(line * 1000).astype(int).tolist() for line in handwrite(character, rng).strokes
+        ]
+        for share in np.linspace(0.1, 1, 10):
+            page = {
+                "strokes": [line[: int(len(line) * share) + 1] for line in strokes],
+                "sample": False,
+            }
+            Wire.sent, began = 0, time.perf_counter()
+            explorer.pad.paper.set_state({"page": page})
+            costs.append((1000 * (time.perf_counter() - began), Wire.sent / 1000))
+    (ms, kb), (slow, large) = np.percentile(costs, [50, 95], axis=0)
+    row(
+        f"one {name} frame",
+        f"{ms:.1f} ms, {kb:.0f} kB (95th percentile: {slow:.1f} ms, {large:.0f} kB)",
+        "15 ms, 40 kB",
+    )
+
+
+async def trainer_cost(name: str, network: cx.Network, epochs: float, rounds: int = 3) -> None:
+    data, recipe, ratios = cx.local_dataset(name), cx.Recipe(epochs=epochs), []
+    cx.train(network, data.train[:64], recipe, validation=data.validation[:1], progress=False)
+    for _ in range(rounds):
+        trainer, began = cx.Trainer(network, data, recipe), time.perf_counter()
+        trainer.start()
+        while trainer.status == "running":
+            await asyncio.sleep(0.05)
+        middle = time.perf_counter()
+        cx.train(network, data.train, recipe, progress=False)
+        ratios.append((middle - began) / (time.perf_counter() - middle))
+    row(
+        f"`Trainer` against `cx.train`, {epochs:g} epoch{'s' * (epochs != 1)} of {data.title}",
+        f"{median(ratios) - 1:+.0%}",
+        "+10%",
+    )
+
+
+async def memory() -> None:
+    data, used = cx.local_dataset("letters"), []
+    trainer = cx.Trainer(
+        cx.letter_network(), data, cx.Recipe(epochs=2, batch_size=128, augmentation=1)
+    )
+    cx.Explorer(trainer.state)
+    trainer.start()
+    while trainer.status == "running":
+        await asyncio.sleep(0.05)
+        used.append(psutil.Process().memory_info().rss / 1e6)
+    peaks = ", ".join(f"{part.max():.0f}" for part in np.array_split(used, 4))
+    row(
+        f"peak memory in each quarter of a run on {data.title}, Trainer and Explorer open",
+        f"{peaks} MB",
+        "1,200 MB",
+    )
+
+
+if __name__ == "__main__":
+    comm.create_comm = Wire
+    head("what", "measured", "target")
+    asyncio.run(memory())  # first, while the process is fresh
+    start_up()
+    frames("digits")
+    frames("letters")
+    asyncio.run(trainer_cost("digits", cx.digit_network(), 2))
+    asyncio.run(trainer_cost("letters", cx.letter_network(), 1, rounds=1))
