@@ -74,6 +74,7 @@ def pytorch(shape: Shape, batch: int):
 def keras(shape: Shape, batch: int):
     """On TensorFlow, with pooling before ReLU and many steps to a call."""
     import keras
+    import tensorflow as tf
     from keras import layers as kinds
 
     layers = [keras.Input((28, 28, 1)), kinds.Rescaling(1 / 255)]
@@ -84,10 +85,15 @@ def keras(shape: Shape, batch: int):
     model = keras.Sequential([*layers, kinds.Dense(shape.dense[-1])])
     loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
     model.compile("adam", loss, steps_per_execution=16)
-    return (
-        lambda images, labels: model.fit(images[..., None], labels, batch, verbose=0),
-        lambda images: model.predict(images[..., None], batch, verbose=0),
-    )
+    options = tf.data.Options()
+    options.autotune.enabled = False  # or each fit waits up to its own length for the tuner to wake
+
+    def epoch(images, labels):
+        rows = np.random.default_rng().permutation(len(images))
+        data = tf.data.Dataset.from_tensor_slices((images[rows, ..., None], labels[rows]))
+        model.fit(data.batch(batch).with_options(options), shuffle=False, verbose=0)
+
+    return epoch, None
 
 
 def flax(shape: Shape, batch: int):
@@ -139,7 +145,7 @@ def serve(name: str) -> None:
         images, labels = random_examples(count, SHAPES[shape].dense[-1])
         fresh = line not in built
         if fresh:
-            built = {line: globals()[name](SHAPES[shape], batch, **options)}
+            built[line] = globals()[name](SHAPES[shape], batch, **options)
         epoch, predict = built[line]
         run = predict if task == "predict" else lambda part: epoch(part, labels[: len(part)])  # noqa: B023
         if fresh:

@@ -10,6 +10,7 @@ import json
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from statistics import median
 
 import comm
@@ -19,6 +20,12 @@ from report import head, row
 
 import cnn_explorable as cx
 from cnn_explorable.ink.glyphs import handwrite
+
+
+LENSES = (
+    *("PixelGrid", "Convolution", "FilterGallery", "FeatureMaps", "PoolingComparison"),
+    *("DenseLayers", "Softmax", "Saliency", "Mistakes", "Teach"),
+)
 
 
 class Wire(comm.DummyComm):
@@ -72,6 +79,38 @@ def frames(name: str) -> None:
     )
 
 
+async def widgets() -> None:
+    """Time until the kernel is free again. Slower work goes on in the background."""
+    rng, pad = np.random.default_rng(0), cx.Pad()
+
+    async def slowest(action: Callable[[], None], lenses: list) -> float:
+        costs = []
+        for _ in range(30):
+            began = time.perf_counter()
+            action()
+            costs.append(1000 * (time.perf_counter() - began))
+            for lens in lenses:
+                await lens.jobs.wait()
+        return np.percentile(costs, 90)
+
+    for name in LENSES:
+        lens = getattr(cx, name)()
+        views = [view for view in lens._views if "cx-still" not in view._dom_classes] or [None]
+
+        def point(lens=lens, views=views) -> None:
+            if view := views[rng.integers(len(views))]:
+                view.pointer.point = rng.random(2).tolist()
+
+        stroke = await slowest(lambda lens=lens: lens.show(handwrite("A", rng)), [lens])
+        pointing = await slowest(point, [lens])
+        row(
+            f"`{name}`: a new drawing, and pointing", f"{stroke:.0f} ms, {pointing:.0f} ms", "50 ms"
+        )
+    followers = [getattr(cx, name)(pad) for name in LENSES]
+    together = await slowest(lambda: pad.show(handwrite("A", rng)), followers)
+    row("a new drawing, with all ten following one pad", f"{together:.0f} ms", "")
+
+
 async def trainer_cost(name: str, network: cx.Network, epochs: float, rounds: int = 3) -> None:
     data, recipe, ratios = cx.local_dataset(name), cx.Recipe(epochs=epochs), []
     cx.train(network, data.train[:64], recipe, validation=data.validation[:1], progress=False)
@@ -115,5 +154,6 @@ if __name__ == "__main__":
     start_up()
     frames("digits")
     frames("letters")
+    asyncio.run(widgets())
     asyncio.run(trainer_cost("digits", cx.digit_network(), 2))
     asyncio.run(trainer_cost("letters", cx.letter_network(), 1, rounds=1))

@@ -45,6 +45,20 @@ WATCH = """() => {
     const draw = context.drawImage.bind(context);
     context.drawImage = (...parts) => { draw(...parts); painted(); };
 }"""
+TRAINER = """
+import cnn_explorable as cx
+trainer = cx.Trainer(cx.letter_network(), cx.local_dataset("letters"), cx.Recipe(epochs=100))
+trainer.start()
+trainer
+"""
+PRESS = """(card, [name, word]) => new Promise((done) => {
+    const began = performance.now();
+    const watcher = new MutationObserver(() => {
+        if (card.textContent.includes(word)) done(performance.now() - began), watcher.disconnect();
+    });
+    watcher.observe(card, {childList: true, subtree: true});
+    [...card.querySelectorAll("button")].find((button) => button.textContent === name).click();
+})"""
 SPIRAL = [
     (0.5 + turn / 32 * np.cos(turn), 0.5 + turn / 32 * np.sin(turn))
     for turn in np.linspace(3, 13, 60)
@@ -91,6 +105,28 @@ def after_a_stroke(page, points) -> float:
     return median(lags)
 
 
+def buttons(page) -> dict[str, float]:
+    """The slowest of three presses, from the click until the Trainer's words change."""
+    card, lags = page.locator(".cx-trainer"), {}
+    card.get_by_text("left").wait_for(timeout=60_000)
+    presses = [
+        ("Pause", "Paused"),
+        ("Resume", "Training"),
+        ("Step", "Paused"),
+        ("Resume", "Training"),
+    ]
+    for name, word in [
+        *presses,
+        ("Stop", "Stopped"),
+        ("Start", "Preparing"),
+        ("Reset", "Ready"),
+        ("Start", "Preparing"),
+    ] * 3:
+        page.wait_for_timeout(1000)
+        lags[name] = max(lags.get(name, 0), card.evaluate(PRESS, [name, word]))
+    return lags
+
+
 def main() -> None:
     head("what", "measured", "target")
     with tempfile.TemporaryDirectory() as folder, running_lab(Path(folder)) as lab:
@@ -103,6 +139,9 @@ def main() -> None:
                 found = one_move(page, ready(page))
                 target = f"50 ms, and {peer / 2:.0f} ms" if name == "letters" else "50 ms"
                 row(f"pointer to every {name} layer painted", f"{found:.0f} ms", f"{target}")
+        with lab.notebook([TRAINER], **LAPTOP) as page:
+            lags = ", ".join(f"{name} {lag:.0f}" for name, lag in buttons(page).items())
+            row("the Trainer's buttons while the letter network learns", f"{lags} ms", "200 ms")
         with lab.notebook([EXPLORER.format("letters")], port=link.port, **LAPTOP) as page:
             points = ready(page)
             for bits, words, target in ((np.inf, "", 250), (1e6, " at 1 Mbit/s", 800)):

@@ -10,6 +10,7 @@ Linux only, since it pins the processes to cores.
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -63,7 +64,7 @@ def table(cores: set[int], arguments: argparse.Namespace) -> None:
     print(f"\nImages a second on {len(cores)} core{'s' * (len(cores) > 1)}:\n")
     head("task", "network", "batch", "ours", "PyTorch", "Keras", "Flax", "ratio", "target")
     for case in CASES:
-        if arguments.only not in f"{case.task} {case.shape} {case.batch}":
+        if not re.search(arguments.only, f"{case.task} {case.shape} {case.batch}"):
             continue
         names = ("ours", *case.peers)
         rounds = [
@@ -75,18 +76,13 @@ def table(cores: set[int], arguments: argparse.Namespace) -> None:
         cells = [f"{speeds[name]:,.0f}" if name in speeds else "" for name in ("ours", *PEERS)]
         verdict = f"{case.target:g}×, {'met' if ratio >= case.target else 'missed'}"
         row(*case[:3], *cells, f"{ratio:.2f}×", verdict)
-    if not arguments.only:
-        for case in (CASES[0], CASES[3]):
-            plain, bent = (
-                median(
-                    contenders["ours"].speed(case, arguments.images, augmentation=strength)
-                    for _ in range(arguments.rounds)
-                )
-                for strength in (0, 1)
-            )
-            print(
-                f"\nAugmentation adds {plain / bent - 1:.0%} ({case.shape}, {case.batch}; target 25%)"
-            )
+    for case in (CASES[0], CASES[3]) if re.search(arguments.only, "augmentation") else ():
+        ratio = median(
+            contenders["ours"].speed(case, arguments.images)
+            / contenders["ours"].speed(case, arguments.images, augmentation=1)
+            for _ in range(3 * arguments.rounds)
+        )
+        print(f"\nAugmentation adds {ratio - 1:.0%} to {case.shape}, batch {case.batch}.")
     for contender in contenders.values():
         contender.process.communicate()
 
@@ -98,9 +94,7 @@ def main() -> None:
     parser.add_argument("--peers-python", default=sys.executable, help="where torch and keras are")
     parser.add_argument("--images", type=int, default=4096, help="in each timed epoch")
     parser.add_argument("--rounds", type=int, default=3, help="the median of this many is shown")
-    parser.add_argument(
-        "--only", default="", help='cases that contain this, such as "train digits"'
-    )
+    parser.add_argument("--only", default="", help='cases that match this, such as "train digits"')
     parser.add_argument("--cores", choices=("one", "all"), help="default: both in turn")
     arguments = parser.parse_args()
     every = os.sched_getaffinity(0)

@@ -14,8 +14,10 @@ from .sections import HEADING, WIDTH, heading
 HEIGHT = 270
 _COLOURS = (ORANGE, BLUE, "#00875f", "#8a4fc9", "#b0306c", "#6f6a00", INK)
 _POINTS = 120
-_CHARTS = {"loss": ("Loss", "how wrong it is"), "accuracy": ("Accuracy", "share read right")}
-_KEY = "pale: training, bold: validation"
+_CHARTS = {
+    "loss": ("Loss", "pale: training, bold: validation"),
+    "accuracy": ("Accuracy", "the share read right"),
+}
 
 
 class Curve(NamedTuple):
@@ -76,7 +78,7 @@ def layout() -> dict[str, Any]:
     axis = {"gridcolor": PANEL, "zerolinecolor": PANEL, "rangemode": "tozero", "fixedrange": True}
     epochs = axis | {"title": {"text": "epochs", "standoff": 4}}
     titles = [
-        {"text": f"<b>{title}</b>  {note}; {_KEY}", "x": x, "y": 1, "showarrow": False}
+        {"text": f"<b>{title}</b>  {note}", "x": x, "y": 1, "showarrow": False}
         | {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 4}
         for x, (title, note) in zip((0, 0.54), _CHARTS.values(), strict=True)
     ]
@@ -106,7 +108,7 @@ def curves_picture(curves: Sequence[Curve]) -> Picture:
         area = Rect(left + 36, HEADING + 8, WIDTH / 2 - 64, 170)
         own = [(number, series) for number, series in lines if series.chart == chart]
         top = 1 if chart == "accuracy" else max((max(s.y) for _, s in own), default=0) or 1
-        marks += heading(Rect(left, 0, WIDTH / 2, HEADING), title, f"{note}; {_KEY}")
+        marks += heading(Rect(left, 0, WIDTH / 2, HEADING), title, note)
         for share in (0, 0.5, 1):
             y = area.bottom - share * area.height
             value = f"{share:.0%}" if chart == "accuracy" else f"{share * top:.2g}"

@@ -25,7 +25,8 @@ class Term(NamedTuple):
 
 def term(caption: str, values: np.ndarray, **options: object) -> Term:
     """A term on its own scale. A lone number is kept pale, since it has nothing to compare with."""
-    scale = float(np.abs(values).max()) * (3 if np.size(values) == 1 else 1)
+    largest = float(np.abs(values).max())
+    scale = 3 * largest + 0.2 if np.size(values) == 1 else largest
     return Term(caption, np.atleast_2d(values), scale)._replace(**options)  # type: ignore[arg-type]
 
 

@@ -2,6 +2,7 @@
 
 import io
 
+import numpy as np
 from PIL import Image, ImageDraw
 
 from .colours import CARD, MUTED
@@ -35,12 +36,16 @@ def stacked(rows: list[Picture], note: str = "") -> Image.Image:
 
 def bundle(image: Image.Image) -> tuple[dict[str, object], dict[str, object]]:
     """An image by MIME type, with the width at which to show it."""
-    return {"image/png": encode(image)}, {"image/png": {"width": image.width // SHARPNESS}}
+    counts = sorted(image.getcolors(image.width * image.height) or [], reverse=True)
+    commonest = Image.new("P", (1, 1))  # a third of the size, and flat areas keep their colours
+    commonest.putpalette(np.array([colour for _, colour in counts[:256]], np.uint8).tobytes())
+    small = image.quantize(palette=commonest, dither=Image.Dither.NONE)
+    return {"image/png": encode(small)}, {"image/png": {"width": image.width // SHARPNESS}}
 
 
 def encode(image: Image.Image) -> bytes:
     file = io.BytesIO()
-    image.save(file, "png", compress_level=6 if image.mode == "P" else 3)
+    image.save(file, "png", compress_level=6)
     return file.getvalue()
 
 

@@ -121,7 +121,14 @@ _RECIPES = {
         "best": replace(_BEST, learning_rate=0.004, epochs=70, augmentation=1),
     },
     "letters": {
-        "quick": replace(_QUICK, learning_rate=0.002, batch_size=128, epochs=1),
+        "quick": replace(
+            _QUICK,
+            learning_rate=0.003,
+            batch_size=128,
+            epochs=1.25,
+            label_smoothing=0.1,
+            weight_decay=0.1,
+        ),
         "reference": Recipe(learning_rate=1e-4, batch_size=32, epochs=10, examples=88_799),
         "best": replace(
             _BEST, learning_rate=0.002, epochs=40, augmentation=0.8, filter_penalty=0.002

@@ -43,6 +43,8 @@ class Run:
         validation: Examples | None = None,
         pace: float = 1,
     ) -> None:
+        if not isinstance(network, Network):
+            raise InputError(f"Give a cx.Network(layers, classes), not a {type(network).__name__}.")
         network.check_examples(examples)
         if validation is not None:
             network.check_examples(validation)

@@ -37,7 +37,9 @@ class MapLens(SheetLens):
 
     def adapt(self, network: Network) -> None:
         self._probes = probe(network)
-        shapes = {name: shape for name, shape in shapes_of(network).items() if len(shape) == 3}
+        shapes: dict[str, tuple[int, ...]] = {
+            name: shape for name, shape in shapes_of(network).items() if len(shape) == 3
+        }
         if self._settled is None or shapes != self._shapes:
             self._shapes, self._settled = shapes, None
         if self.layer not in self.layer_names():

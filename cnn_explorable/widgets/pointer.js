@@ -15,7 +15,8 @@ function render({ model, el }) {
     return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
   };
   const { report } = reporter(model);
-  model.widget_manager.get_model(model.get("painter")).then((painter) => painters.add(painter));
+  const painter = model.get("painter"); // empty where there is no canvas beneath
+  if (painter) model.widget_manager.get_model(painter).then((found) => painters.add(found));
 
   let press = null; // where the pointer went down, and whether it has moved since
   el.addEventListener("pointerdown", (event) => {

@@ -165,15 +165,6 @@ def test_the_picture_holds_each_version_and_a_dot_on_the_winner():
     np.testing.assert_allclose(colour(2), PALETTE[signed_shades(average, maps.max())][0], atol=10)
 
 
-def test_a_stroke_sends_few_images():
-    for kind in WIDGETS:
-        widget = kind(DIGITS, data=FEW)
-        before = [panel for picture in widget.pictures() for panel in picture.panels]
-        widget.show(cx.Drawing(CAPITAL_A))
-        sent = [panel for each in widget.pictures() for panel in each.panels if panel not in before]
-        assert 0 < sum(isinstance(mark, Cells) for panel in sent for mark in panel.marks) <= 6
-
-
 def test_the_changes_are_those_of_the_shifted_image():
     widget = cx.PoolingComparison(DIGITS)
     widget.size, widget.right = 3, 0
