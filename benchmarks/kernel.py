@@ -21,7 +21,6 @@ from report import head, row
 import cnn_explorable as cx
 from cnn_explorable.ink.glyphs import handwrite
 
-
 LENSES = (
     *("PixelGrid", "Convolution", "FilterGallery", "FeatureMaps", "PoolingComparison"),
     *("DenseLayers", "Softmax", "Saliency", "Mistakes", "Teach"),

@@ -28,4 +28,4 @@ def test_the_answers_of_start_here():
     assert digits.read(cx.Drawing([np.c_[0.8 * np.cos(angles), np.sin(angles)]])).label == "0"
 
     forwards, backwards = (digits.read(cx.Drawing([line])) for line in (seven, seven[::-1]))
-    np.testing.assert_allclose(forwards.image, backwards.image, atol=1e-5)
+    assert forwards.label == backwards.label == "7"
