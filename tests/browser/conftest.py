@@ -2,7 +2,8 @@ import pytest
 from browser.lab import CHROMIUM, running_lab
 
 
-@pytest.fixture(scope="package")
+# Not for the whole run: Playwright keeps an event loop going, which other tests must not find.
+@pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     if CHROMIUM is None:
         pytest.skip("No Chromium on the PATH. Install one, or name it in the variable CHROMIUM.")
