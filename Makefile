@@ -10,7 +10,8 @@ lab: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest tests
-	CNN_EXPLORABLE_STARTER=1 $(BIN)/python -m pytest --nbval --nbval-current-env notebooks
+	CNN_EXPLORABLE_STARTER=1 $(BIN)/python -m pytest --nbval --nbval-current-env \
+		--nbval-sanitize-with tests/unstable_output.cfg notebooks
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,6 +1,10 @@
-"""Run every chapter on the starter sets, and store its outputs with a picture for each widget."""
+"""Run the chapters on the starter sets, and store their outputs with a picture for each widget.
+
+    python scripts/refresh_chapters.py [NOTEBOOK ...]
+"""
 
 import os
+import sys
 from pathlib import Path
 
 import nbformat
@@ -23,6 +27,7 @@ def refresh(path: Path) -> None:
 
 if __name__ == "__main__":
     os.environ["CNN_EXPLORABLE_STARTER"] = "1"  # no EMNIST image may be stored
-    for chapter in sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb")):
+    every = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+    for chapter in [Path(name) for name in sys.argv[1:]] or every:
         refresh(chapter)
         print(f"{chapter.name}: {chapter.stat().st_size // 1000} kB")
