@@ -1,5 +1,6 @@
 from .data.catalogue import load_dataset, local_dataset
 from .data.examples import Dataset, Examples
+from .data.splits import split
 from .errors import InputError
 from .explain.cells import Cell
 from .ink.drawing import Drawing
@@ -78,5 +79,6 @@ __all__ = [
     "pretrained",
     "recipe",
     "reference_history",
+    "split",
     "train",
 ]
