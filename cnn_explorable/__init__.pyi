@@ -19,6 +19,8 @@ from .networks.layers import (
     Tanh,
 )
 from .networks.network import Network, load_network
+from .pictures.chart import chart
+from .pictures.show import show
 from .training.history import reference_history
 from .training.recipes import Recipe, recipe
 from .training.train import train
@@ -70,6 +72,7 @@ __all__ = [
     "Tanh",
     "Teach",
     "Trainer",
+    "chart",
     "deep_letter_network",
     "digit_network",
     "letter_network",
@@ -79,6 +82,7 @@ __all__ = [
     "pretrained",
     "recipe",
     "reference_history",
+    "show",
     "split",
     "train",
 ]
