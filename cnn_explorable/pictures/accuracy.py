@@ -6,7 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ..explain.confusions import Confusions
-from .colours import CARD, INK, MUTED, ORANGE, PANEL
+from .axes import LOOK
+from .colours import INK, MUTED, ORANGE, PANEL
 from .marks import Box, Picture, Rect, Text
 from .sections import HEADING, WIDTH, heading
 
@@ -33,13 +34,9 @@ def accuracy_figure(confusions: Confusions) -> go.Figure:
     )
     title = f"<b>{_TITLE}</b>  {html.escape(_note(confusions), quote=False)}"
     shares = {"range": [0, 1.02], "tickformat": ".0%", "gridcolor": PANEL, "fixedrange": True}
-    layout = {
-        "template": {},
+    layout = LOOK | {
         "height": HEIGHT,
         "margin": {"l": 56, "r": 4, "t": 34, "b": 44},
-        "paper_bgcolor": CARD,
-        "plot_bgcolor": CARD,
-        "font": {"family": "Inter, Segoe UI, Helvetica Neue, Arial, sans-serif", "color": INK},
         "title": {"text": title, "x": 0, "font": {"size": 14}},
         "xaxis": {"type": "category", "title": {"text": "label"}, "fixedrange": True},
         "yaxis": shares | {"title": {"text": "share read right"}},

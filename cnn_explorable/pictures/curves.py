@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..training.history import History
-from .colours import BLUE, CARD, INK, MUTED, ORANGE, PANEL
-from .marks import Box, Line, Mark, Picture, Rect, Text
+from .axes import AXIS, LOOK, Axes, series_colour
+from .marks import Line, Mark, Picture, Rect, Text
 from .sections import HEADING, WIDTH, heading
 
 HEIGHT = 270
-_COLOURS = (ORANGE, BLUE, "#00875f", "#8a4fc9", "#b0306c", "#6f6a00", INK)
 _POINTS = 120
 _CHARTS = {
     "loss": ("Loss", "pale: training, bold: validation"),
@@ -66,7 +65,7 @@ def traces(curve: Curve, number: int) -> list[dict[str, Any]]:
             "legendgroup": str(number),
             "showlegend": series.validation and series.chart == "loss",
             "opacity": 1 if series.validation else 0.4,
-            "line": {"color": _COLOURS[number % len(_COLOURS)], "width": 1.5 + series.validation},
+            "line": {"color": series_colour(number), "width": 1.5 + series.validation},
             "marker": {"size": 4},
             "hovertemplate": f"{'validation' if series.validation else 'training'} %{{y}}",
         }
@@ -75,21 +74,17 @@ def traces(curve: Curve, number: int) -> list[dict[str, Any]]:
 
 
 def layout() -> dict[str, Any]:
-    axis = {"gridcolor": PANEL, "zerolinecolor": PANEL, "rangemode": "tozero", "fixedrange": True}
+    axis = AXIS | {"rangemode": "tozero"}
     epochs = axis | {"title": {"text": "epochs", "standoff": 4}}
     titles = [
         {"text": f"<b>{title}</b>  {note}", "x": x, "y": 1, "showarrow": False}
         | {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 4}
         for x, (title, note) in zip((0, 0.54), _CHARTS.values(), strict=True)
     ]
-    return {
-        "template": {},
+    return LOOK | {
         "width": WIDTH,
         "height": HEIGHT,
         "margin": {"l": 36, "r": 8, "t": 28, "b": 70},
-        "paper_bgcolor": CARD,
-        "plot_bgcolor": CARD,
-        "font": {"family": "Inter, Segoe UI, Helvetica Neue, Arial, sans-serif", "color": INK},
         "annotations": titles,
         "xaxis": epochs | {"domain": [0, 0.47]},
         "xaxis2": epochs | {"domain": [0.54, 1], "anchor": "y2"},
@@ -109,24 +104,17 @@ def curves_picture(curves: Sequence[Curve]) -> Picture:
         own = [(number, series) for number, series in lines if series.chart == chart]
         top = 1 if chart == "accuracy" else max((max(s.y) for _, s in own), default=0) or 1
         marks += heading(Rect(left, 0, WIDTH / 2, HEADING), title, note)
-        for share in (0, 0.5, 1):
-            y = area.bottom - share * area.height
-            value = f"{share:.0%}" if chart == "accuracy" else f"{share * top:.2g}"
-            epoch = f"{share * last:.3g}" + " epochs" * (share == 0.5)
-            marks.append(Box(Rect(area.x, y, area.width, 1), PANEL))
-            marks.append(Text(area.x - 5, y + 4, value, 11, MUTED, "right"))
-            marks.append(
-                Text(area.x + share * area.width, area.bottom + 16, epoch, 11, MUTED, "center")
-            )
+        axes, style = Axes(area, (0, last), (0, top)), ".0%" if chart == "accuracy" else ".2g"
+        marks += axes.grid(
+            {0: "0", last / 2: f"{last / 2:.3g} epochs", last: f"{last:.3g}"},
+            {value: format(value, style) for value in (0, top / 2, top)},
+        )
         for number, (_, validation, xs, ys) in own:
-            points = [
-                (area.x + x / last * area.width, area.bottom - y / top * area.height)
-                for x, y in zip(xs, ys, strict=True)
-            ]
-            colour = _COLOURS[number % len(_COLOURS)]
+            points = axes.places(xs, ys)
+            colour = series_colour(number)
             marks.append(Line(points, colour if validation else _pale(colour), 1 + validation))
     for number, curve in enumerate(curves):
-        colour = _COLOURS[number % len(_COLOURS)]
+        colour = series_colour(number)
         marks.append(
             Text(36, 240 + 16 * number, curve.name, 12, colour, bold=True).within(WIDTH - 36)
         )
