@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+_HOOKED = 0.15  # the share of stroke ends at which the pen flicks aside
+
 
 def distort(strokes: Sequence[np.ndarray], rng: np.random.Generator) -> list[np.ndarray]:
     """The (n, 2) strokes of a character within the unit square, as another hand might draw them."""
@@ -26,7 +28,8 @@ def _redraw(stroke: np.ndarray, looseness: float, rng: np.random.Generator) -> n
     outward = stroke[[0, -1]] - stroke[[1, -2]]
     outward /= np.hypot(*outward.T)[:, None]
     tips = kept[[0, -1]] + outward * np.maximum(-early, 0)[:, None]
-    return np.concatenate([tips[:1], kept, tips[1:]])
+    hooks = tips + rng.normal(0, 0.045, (2, 2)) * (rng.random((2, 1)) < _HOOKED)
+    return np.concatenate([hooks[:1], tips[:1], kept, tips[1:], hooks[1:]])
 
 
 def _warp(points: np.ndarray, looseness: float, rng: np.random.Generator) -> np.ndarray:
@@ -37,6 +40,6 @@ def _warp(points: np.ndarray, looseness: float, rng: np.random.Generator) -> np.
 
 def _slant(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Widen or narrow, lean (more often forwards), and turn."""
-    width, lean, turn = rng.lognormal(0, 0.18), rng.normal(0.1, 0.18), rng.normal(0, 0.08)
+    width, lean, turn = rng.lognormal(0, 0.22), rng.normal(0.1, 0.2), rng.normal(0, 0.08)
     cos, sin = np.cos(turn), np.sin(turn)
     return points @ np.array([[width, 0], [-lean, 1]]) @ np.array([[cos, sin], [-sin, cos]])

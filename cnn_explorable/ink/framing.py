@@ -56,6 +56,6 @@ def _is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
-# Medians over the official training images; docs/ink.md has the measurements.
+# Within the usual range of the official training images; docs/ink.md has the measurements.
 DIGIT_FRAMING = Framing(size=20, centre="mass", pen=2.5)
-LETTER_FRAMING = Framing(size=22, centre="box", pen=3.0)
+LETTER_FRAMING = Framing(size=23, centre="box", pen=2.5)  # a fine pen keeps loops open

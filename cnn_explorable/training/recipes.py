@@ -108,7 +108,7 @@ _BEST = Recipe(
     batch_size=128,
     weight_decay=0.1,
     filter_penalty=0.03,
-    generated_per_class=300,
+    generated_per_class=1500,
 )
 
 _RECIPES = {
