@@ -25,6 +25,7 @@ from .training.history import reference_history
 from .training.recipes import Recipe, recipe
 from .training.train import train
 from .widgets.builder import Builder
+from .widgets.collector import Collector
 from .widgets.convolution import Convolution
 from .widgets.dense_layers import DenseLayers
 from .widgets.explorer import Explorer
@@ -44,6 +45,7 @@ __all__ = [
     "BatchNorm",
     "Builder",
     "Cell",
+    "Collector",
     "Conv",
     "Convolution",
     "Dataset",

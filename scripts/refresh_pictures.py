@@ -18,6 +18,7 @@ LENSES = (
 )
 CALLS = {name: f"cx.{name}()" for name in LENSES} | {
     "Mistakes": 'cx.Mistakes(cx.pretrained("digits"))',
+    "Collector": "cx.Collector()",
     "Builder": "cx.Builder(cx.digit_network())",
     "Trainer": 'await cx.Trainer(cx.digit_network(), cx.local_dataset("digits")).run()',
 }

@@ -67,7 +67,7 @@ class AnswerSection:
         if reading is None:
             return [Text(x, y + 46, "Nothing to read yet.", 16, MUTED)]
         label = Text(x, y + 66, reading.label, 76, INK, bold=True)
-        if label.width > width / 2:
+        if label.width > width / 2 or max(map(len, self.classes)) > 2:  # words, all in one size
             label = label._replace(y=y + 52, size=30).within(width / 2)
         x += max(label.width + 14, 88)  # the same place for every single character
         rivals = np.argsort(-reading.probabilities, kind="stable")[1:3]

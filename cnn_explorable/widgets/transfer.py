@@ -1,6 +1,7 @@
 """Buttons that take a network to the learner's computer and bring one back."""
 
 import base64
+import html
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +14,14 @@ from .state import State
 from .upload import Upload
 
 _UPLOAD_LIMIT = 250_000_000  # above the largest network that can be built
+
+
+def download_link(name: str, content: bytes) -> str:
+    """HTML for a link that saves `content` as a file."""
+    address = f"data:application/octet-stream;base64,{base64.b64encode(content).decode()}"
+    size = f"{len(content) / 1e6:.1f} MB" if len(content) > 1e5 else f"{len(content) / 1e3:.0f} kB"
+    name = html.escape(name)
+    return f'<a download="{name}" href="{address}">Save {name} ({size})</a>'
 
 
 class Transfer(ipywidgets.HBox):
@@ -31,9 +40,7 @@ class Transfer(ipywidgets.HBox):
         """Only a click in the browser can save a file, so the button makes a link to click."""
         with self._state.reporting():
             content = encode_network(self._state.network)
-            address = f"data:application/octet-stream;base64,{base64.b64encode(content).decode()}"
-            text = f"Save network.safetensors ({len(content) / 1e6:.1f} MB)"
-            self._link.value = f'<a download="network.safetensors" href="{address}">{text}</a>'
+            self._link.value = download_link("network.safetensors", content)
 
     def _withdraw(self, _: object) -> None:
         self._link.value = ""
