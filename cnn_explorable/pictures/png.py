@@ -37,9 +37,15 @@ def stacked(rows: list[Picture], note: str = "") -> Image.Image:
 def bundle(image: Image.Image) -> tuple[dict[str, object], dict[str, object]]:
     """An image by MIME type, with the width at which to show it."""
     counts = sorted(image.getcolors(image.width * image.height) or [], reverse=True)
-    commonest = Image.new("P", (1, 1))  # a third of the size, and flat areas keep their colours
-    commonest.putpalette(np.array([colour for _, colour in counts[:256]], np.uint8).tobytes())
+    # A palette takes a third of the room. Pillow matches colours to it by their top six bits, so
+    # it is given those, and then the commonest true colour of each, which flat areas thus keep.
+    by_top_bits: dict[bytes, bytes] = {}
+    for colour in np.array([colour for _, colour in counts], np.uint8):
+        by_top_bits.setdefault((colour & 0xFC).tobytes(), colour.tobytes())
+    commonest = Image.new("P", (1, 1))
+    commonest.putpalette(b"".join(by_top_bits)[:768])
     small = image.quantize(palette=commonest, dither=Image.Dither.NONE)
+    small.putpalette(b"".join(by_top_bits.values())[:768])
     return {"image/png": encode(small)}, {"image/png": {"width": image.width // SHARPNESS}}
 
 
