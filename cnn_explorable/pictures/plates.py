@@ -96,8 +96,9 @@ def _bar(plate: Plate, rect: Rect) -> list[Mark]:
     if plate.kind != "signed" and rect.width >= 80:
         words = ("paper", "ink") if plate.kind == "ink" else ("dark", "light")
         ends = [f"{end} {word}" for end, word in zip(ends, words, strict=True)]
-    return [
-        Cells(rect, len(shades), shades.tobytes(), plate.palette.tobytes()),
-        Text(rect.x, rect.bottom + 12, ends[0], 10.5, MUTED),
-        Text(rect.right, rect.bottom + 12, ends[1], 10.5, MUTED, "right"),
-    ]
+    first = Text(rect.x, rect.bottom + 12, ends[0], 10.5, MUTED)
+    labels = [first, first._replace(x=rect.right, text=ends[1], align="right")]
+    if low and sum(label.width for label in labels) + 6 > rect.width:
+        middle = rect.x + rect.width / 2
+        labels = [first._replace(x=middle, text=f"±{plate.scale:.2g}", align="center")]
+    return [Cells(rect, len(shades), shades.tobytes(), plate.palette.tobytes()), *labels]

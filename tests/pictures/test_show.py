@@ -46,6 +46,11 @@ def test_a_small_array_has_its_label_its_numbers_and_its_scale():
     assert repr(shown) == "<Picture>"
 
 
+def test_a_narrow_colour_bar_has_one_label():
+    shown = cx.show([[[-0.1234]]] * 16, columns=16)
+    assert [text.text for text in marks(shown, Text) if text.text] == ["±0.12"]
+
+
 def test_stacks_of_images_and_of_maps_are_split_and_may_share_a_scale():
     maps = np.ones((26, 26, 3)) * [1, -2, 4]
     assert [plate.scale for plate in cx.show(maps).plates] == [1, 2, 4]
