@@ -8,9 +8,10 @@ from PIL import Image
 
 from ..pictures.png import bundle
 from .host import acknowledge_every_widget_message
+from .reporter import HERE
 from .state import State
-from .view import HERE
 
+STILL_NOTE = "This is a picture of the widget. Run the cell to bring it to life."
 _STYLE = f"<style>{(HERE / 'style.css').read_text('utf-8')}</style>"
 
 
@@ -38,8 +39,7 @@ class Card(ipywidgets.VBox):
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """The widget, and a picture of it for readers without a kernel."""
-        note = "This is a picture of the widget. Run the cell to bring it to life."
-        still, sizes = bundle(self.picture(note))
+        still, sizes = bundle(self.picture(STILL_NOTE))
         return super()._repr_mimebundle_(**options) | still, sizes
 
 

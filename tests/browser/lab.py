@@ -48,6 +48,8 @@ class Lab:
         page = context.new_page()
         page.errors = []
         page.on("pageerror", lambda error: page.errors.append(error.stack or str(error)))
+        page.console = []
+        page.on("console", lambda message: page.console.append(message))
         try:
             space = f"lab/workspaces/{name[:8]}/tree/{name}"
             page.goto(f"http://127.0.0.1:{port or self.port}/{space}?token={self.token}")
