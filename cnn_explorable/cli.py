@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cnn_explorable import chapters, commands
 from cnn_explorable.errors import InputError
+from cnn_explorable.hosting import app
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -41,6 +42,8 @@ def _parser() -> argparse.ArgumentParser:
     lab.add_argument("--no-browser", action="store_true", help="only print the address")
     lab.add_argument("--port", type=int, help="the port to serve on")
     lab.add_argument("--ip", help="the address to serve on (default: this computer only)")
+
+    app.add_to(named)
 
     download = named.add_parser("download", help="fetch the full data sets, and check them")
     download.set_defaults(run=_download)

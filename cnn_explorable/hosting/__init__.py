@@ -1,0 +1,1 @@
+"""Serving the package: as a page without code, and to a learner on a small machine."""
