@@ -3,7 +3,7 @@
 const KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Enter", "Escape"];
 const LEAST_DRAG = 4; // pixels; less is a click
 
-function render({ model, el }) {
+function render({ model, el, signal }) {
   el.className += " cx-pointer";
   el.tabIndex = 0;
   el.setAttribute("role", "application");
@@ -14,7 +14,7 @@ function render({ model, el }) {
     const box = el.getBoundingClientRect();
     return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
   };
-  const { report } = reporter(model);
+  const { report } = reporter(model, signal);
   const painter = model.get("painter"); // empty where there is no canvas beneath
   if (painter) model.widget_manager.get_model(painter).then((found) => painters.add(found));
 

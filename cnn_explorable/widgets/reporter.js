@@ -1,23 +1,37 @@
-// Put before easel.js and pointer.js: tells the kernel about input, without a backlog at either end.
+// Put before easel.js and pointer.js: tells the kernel about input, in order and with no backlog.
 //
-// Input goes in traits, because ipywidgets keeps one update in flight and merges those that wait.
-// It also waits until the canvases have painted what they have been sent, for a slow browser.
+// One report is in flight at a time, and what happens meanwhile is merged into the next. That one
+// also waits until the canvases have painted what they have been sent, for a slow browser.
 
 const painters = (globalThis.cnnExplorablePainters ??= new Set()); // ipycanvas's manager models
 
-function reporter(model) {
+function reporter(model, signal) {
   let waiting = null;
+  let inFlight = null;
+
+  function send() {
+    const traits = (inFlight = waiting);
+    if (!traits) return;
+    waiting = null;
+    for (const trait of Object.entries(traits)) model.set(...trait);
+    async function status({ content }) {
+      if (content.execution_state !== "idle") return;
+      await Promise.allSettled([...painters].map((painter) => painter.currentProcessing));
+      if (inFlight === traits) send();
+    }
+    model.send({ traits }, { iopub: { status } });
+  }
+
+  // Any widget sends a click or a key at once, so what waits must go first. This also starts
+  // the reports again if a reply got lost.
+  for (const kind of ["pointerdown", "keydown"]) {
+    addEventListener(kind, send, { capture: true, signal });
+  }
   return {
     latest: (name) => (waiting && name in waiting ? waiting[name] : model.get(name)),
-    async report(name, value) {
-      const first = !waiting;
+    report(name, value) {
       waiting = { ...waiting, [name]: value };
-      if (!first) return;
-      await Promise.allSettled([...painters].map((painter) => painter.currentProcessing));
-      const traits = Object.entries(waiting);
-      waiting = null;
-      for (const trait of traits) model.set(...trait);
-      model.save_changes();
+      if (!inFlight) send();
     },
   };
 }

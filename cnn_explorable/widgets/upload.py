@@ -7,8 +7,8 @@ import anywidget
 import traitlets
 
 from ..errors import InputError
+from .reporter import HERE
 from .state import State
-from .view import HERE
 
 
 class Upload(anywidget.AnyWidget):

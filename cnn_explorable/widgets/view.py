@@ -1,32 +1,26 @@
 """A picture on the page, with the pointer and the keys that act on it."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-import anywidget
 import ipywidgets
 import traitlets
 
 from ..pictures.marks import Picture
 from .painter import Painter
+from .reporter import Reporter, input_module, reported
 
-HERE = Path(__file__).parent
 Point = tuple[float, float]
 ARROWS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowUp": (0, -1), "ArrowDown": (0, 1)}
 
 
-def input_module(name: str) -> str:
-    return "".join((HERE / part).read_text("utf-8") for part in ("reporter.js", name))
-
-
-class Pointer(anywidget.AnyWidget):
+class Pointer(Reporter):
     _esm = input_module("pointer.js")
     painter = traitlets.Unicode().tag(sync=True)
     label = traitlets.Unicode().tag(sync=True)
-    width = traitlets.Int().tag(sync=True, echo_update=False)
-    drag: Any = traitlets.List().tag(sync=True, echo_update=False)
-    point: Any = traitlets.List(None, allow_none=True).tag(sync=True, echo_update=False)
+    width = reported(traitlets.Int())
+    drag = reported(traitlets.List())
+    point = reported(traitlets.List(None, allow_none=True))
 
 
 class View(ipywidgets.Box):

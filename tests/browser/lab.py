@@ -128,7 +128,7 @@ def running_lab(folder):
         try:
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
             lab = Lab(folder, port, token, browser)
-            for _ in range(300):
+            for _ in range(900):
                 with suppress(OSError):
                     lab.request("api/status")
                     break

@@ -1,4 +1,6 @@
 import io
+import secrets
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -96,17 +98,32 @@ def test_a_seven_is_read_during_the_stroke_and_every_layer_is_painted(card):
     expect(card.page.locator(".cx-card").nth(1)).to_contain_text("Read as A")
 
 
+@contextmanager
+def busy_kernel(page):
+    name = secrets.token_hex(4)
+    gate = f"import pathlib, time\nwhile not pathlib.Path('{name}').exists(): time.sleep(0.02)"
+    kernel = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+    page.evaluate(f"code => {{ {kernel}.requestExecute({{code}}) }}", gate)
+    yield
+    file = {"type": "file", "format": "text", "content": ""}
+    page.evaluate("parts => jupyterapp.serviceManager.contents.save(...parts)", [name, file])
+
+
+def test_a_click_elsewhere_does_not_overtake_the_stroke_before_it(card):
+    with busy_kernel(card.page):
+        draw(card, SEVEN)
+        card.get_by_role("button", name="Random").click()
+    expect(card.locator(".cx-caption")).to_contain_text("labelled")
+    in_kernel(card.page, "0")  # by this reply, a late report would be on its way
+    assert not in_kernel(card.page, "isinstance(digits.state.source, cx.Drawing)")
+
+
 def test_ink_does_not_wait_for_a_busy_kernel_and_leaves_no_backlog(card):
     in_kernel(card.page, "[frames := [], digits.state.observe(frames.append, 'reading')]")
-    gate = "import pathlib, time\nwhile not pathlib.Path('go').exists(): time.sleep(0.02)"
-    kernel = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
-    card.page.evaluate(f"code => {{ {kernel}.requestExecute({{code}}) }}", gate)
-    draw(card, SEVEN, steps=30)
-    assert (pixels(card.locator(".cx-paper canvas")).max(axis=-1) < 60).mean() > 0.04
-    expect(card.get_by_role("status")).to_have_text("Nothing to read yet.")
-    card.page.evaluate(
-        "jupyterapp.serviceManager.contents.save('go', {type: 'file', format: 'text', content: ''})"
-    )
+    with busy_kernel(card.page):
+        draw(card, SEVEN, steps=30)
+        assert (pixels(card.locator(".cx-paper canvas")).max(axis=-1) < 60).mean() > 0.04
+        expect(card.get_by_role("status")).to_have_text("Nothing to read yet.")
     expect(card.get_by_role("status")).to_contain_text("Read as 7")
     assert in_kernel(card.page, "len(frames)") == 2  # the first point, and the whole stroke
 
