@@ -1,10 +1,13 @@
 """How well the shipped networks read other people's pen drawings and photos.
 
-    python benchmarks/handwriting.py FOLDER
+    python benchmarks/handwriting.py FOLDER [--lines COUNT]
 
 FOLDER holds either or both of:
   pen/*.jsonl   a drawing a line: {"label": "a", "strokes": [[[x, y], ...], ...]}, y down
   photos/*      pictures of one character each; a file's name starts with its character
+
+--lines puts that many lines together from each pen collection, and from MNIST's test images, and
+scores `read_line` on them instead. A line is in one hand if the drawings name a "writer".
 """
 
 import argparse
@@ -12,6 +15,8 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+
+from composed_lines import score_lines
 
 import cnn_explorable as cx
 
@@ -46,12 +51,15 @@ def main() -> None:
     )
     parser.add_argument("folder", type=Path)
     parser.add_argument("--letters", default="letters", help="the pretrained letter network")
+    parser.add_argument("--lines", type=int, metavar="COUNT", help="lines of each kind")
     arguments = parser.parse_args()
     found = list(collections(arguments.folder))
     if not found:
         parser.error(f"{arguments.folder} holds neither pen/*.jsonl nor photos/")
 
     digits, letters = cx.pretrained("digits"), cx.pretrained(arguments.letters)
+    if arguments.lines:
+        return score_lines(arguments.folder, digits, letters, arguments.lines)
     kinds = {
         "digits": str.isdigit,
         "capitals": str.isupper,

@@ -5,6 +5,7 @@ from .errors import InputError
 from .explain.cells import Cell
 from .ink.drawing import Drawing
 from .ink.framing import Framing
+from .ink.specimens import sample_receipt, write_lines
 from .networks.architectures import deep_letter_network, digit_network, letter_network, pretrained
 from .networks.layers import (
     AvgPool,
@@ -31,6 +32,7 @@ from .widgets.dense_layers import DenseLayers
 from .widgets.explorer import Explorer
 from .widgets.feature_maps import FeatureMaps
 from .widgets.filter_gallery import FilterGallery
+from .widgets.line_reader import LineReader
 from .widgets.mistakes import Mistakes
 from .widgets.pad import Pad
 from .widgets.pixel_grid import PixelGrid
@@ -60,6 +62,7 @@ __all__ = [
     "Flatten",
     "Framing",
     "InputError",
+    "LineReader",
     "MaxPool",
     "Mistakes",
     "Network",
@@ -84,7 +87,9 @@ __all__ = [
     "pretrained",
     "recipe",
     "reference_history",
+    "sample_receipt",
     "show",
     "split",
     "train",
+    "write_lines",
 ]

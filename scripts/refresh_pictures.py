@@ -19,6 +19,7 @@ LENSES = (
 CALLS = {name: f"cx.{name}()" for name in LENSES} | {
     "Mistakes": 'cx.Mistakes(cx.pretrained("digits"))',
     "Collector": "cx.Collector()",
+    "LineReader": "cx.LineReader()",
     "Builder": "cx.Builder(cx.digit_network())",
     "Trainer": 'await cx.Trainer(cx.digit_network(), cx.local_dataset("digits")).run()',
 }

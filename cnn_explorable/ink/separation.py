@@ -15,7 +15,7 @@ from cnn_explorable.ink.marks import Marks, measure
 _FAINTEST = 0.035  # of the paper's brightness
 
 
-def find_marks(pixels: np.ndarray) -> tuple[Marks, int] | None:
+def find_marks(pixels: np.ndarray, dark_ink: bool | None = None) -> tuple[Marks, int] | None:
     """The marks in (H, W, C) pixels of 0..255, and which is the main one; None if all is paper."""
     channels = np.ascontiguousarray(np.moveaxis(pixels, 2, 0).round(), np.uint8)
     padded = _pad(channels, 1, "edge")
@@ -26,8 +26,8 @@ def find_marks(pixels: np.ndarray) -> tuple[Marks, int] | None:
     grey = padded.mean(axis=0, dtype=np.float32)
     slopes = grey[1:-1, 2:] - grey[1:-1, :-2] + 1j * (grey[2:, 1:-1] - grey[:-2, 1:-1])
     dark, light = (
-        [measure(ink, edges, slopes) for ink in _guesses(polarity)]
-        for polarity in (channels, 255 - channels)
+        [measure(ink, edges, slopes) for ink in _guesses(polarity)] if tried else []
+        for polarity, tried in ((channels, dark_ink is not False), (255 - channels, not dark_ink))
     )
     # The holes of a very bold character also look like strokes, so lean to the rarer polarity.
     rarer = dark if grey.mean() < np.median(grey[::3, ::3]) else light
@@ -60,12 +60,27 @@ def _guesses(channels: np.ndarray) -> Iterator[np.ndarray]:
     # Repeating the border makes a dark margin a wide region, hence not ink. The widest pen mirrors
     # it instead, to keep the strokes that lie along the border of a close crop.
     for share, border in ((28, "edge"), (8, "edge"), (2, "reflect")):
-        half = max(channels.shape[1:]) // share // 2 + 1
-        padded = _pad(channels, 2 * half, border)
-        paper = _sweep(np.minimum, _sweep(np.maximum, padded, 2 * half + 1), 2 * half + 1)
-        darker = np.sqrt(np.square(paper - channels, dtype=np.float32).mean(axis=0))
-        darker /= paper.mean(axis=0, dtype=np.float32) + 48  # shadow dims ink and paper alike
+        darker = darkness(channels, max(channels.shape[1:]) // share // 2 + 1, border)
         yield from (darker > level for level in _levels(darker))
+
+
+def darkness(channels: np.ndarray, half: int, border: str) -> np.ndarray:
+    """How far uint8 (C, H, W) pixels lie below the paper, in marks up to 2 × `half` wide."""
+    padded = _pad(channels, 2 * half, border)
+    paper = _sweep(np.minimum, _sweep(np.maximum, padded, 2 * half + 1), 2 * half + 1)
+    darker = np.sqrt(np.square(paper - channels, dtype=np.float32).mean(axis=0))
+    return darker / (paper.mean(axis=0, dtype=np.float32) + 48)  # shadow dims ink and paper alike
+
+
+def strongest_near(strength: np.ndarray, reach: int) -> np.ndarray:
+    """The greatest of the (H, W) values within `reach` of each."""
+    return _sweep(np.maximum, _pad(strength[None], reach, "edge"), 2 * reach + 1)[0]
+
+
+def paper_levels(strength: np.ndarray) -> tuple[float, float]:
+    """The darkness of plain paper, and a darkness that its grain does not reach."""
+    low, floor = np.percentile(strength[::3, ::3], [10, 35])
+    return floor, floor + max(5 * (floor - low), _FAINTEST)
 
 
 def _pad(channels: np.ndarray, margin: int, mode: Any) -> np.ndarray:
@@ -84,8 +99,7 @@ def _sweep(extreme: np.ufunc, channels: np.ndarray, side: int) -> np.ndarray:
 
 def _levels(strength: np.ndarray) -> list[float]:
     """Thresholds between the grain of the paper and the strongest ink."""
-    low, floor = np.percentile(strength[::3, ::3], [10, 35])
-    above_grain = floor + max(5 * (floor - low), _FAINTEST)
+    floor, above_grain = paper_levels(strength)
     peak = strength.max()
     levels = {max(floor + share * (peak - floor), above_grain) for share in (0.5, 0.28, 0.12)}
     return sorted((level for level in levels if level < peak), reverse=True)

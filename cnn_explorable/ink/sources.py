@@ -20,9 +20,9 @@ _ROUNDING = 1e-4  # as a rotation or a resize leaves
 _ENOUGH_SIDE = 1500  # a JPEG decodes several times faster at a half or a quarter of its size
 
 
-def to_picture(source: Any) -> Image.Image:
-    """An upright 8-bit picture in mode L, LA, RGB or RGBA."""
-    decoded = _decode(source) if isinstance(source, _ENCODED) else source
+def to_picture(source: Any, *, whole: bool = False) -> Image.Image:
+    """An upright 8-bit picture in mode L, LA, RGB or RGBA. Unless `whole`, it may be shrunk."""
+    decoded = _decode(source, whole) if isinstance(source, _ENCODED) else source
     if isinstance(decoded, Image.Image):
         return decoded
     array = _checked(decoded)
@@ -45,12 +45,12 @@ def to_pixels(source: Any, side: int) -> np.ndarray:
     return (array.astype(np.float32) / _white(array)).clip(0, 1)
 
 
-def _decode(source: Any) -> Image.Image | np.ndarray:
+def _decode(source: Any, whole: bool = False) -> Image.Image | np.ndarray:
     name = f"'{os.fspath(source)}'" if isinstance(source, str | os.PathLike) else "The picture"
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of odd metadata, and of sizes that we refuse anyway
-            image = source if isinstance(source, Image.Image) else _open(source, name)
+            image = source if isinstance(source, Image.Image) else _open(source, name, whole)
             _check_size(*image.size)
             image = ImageOps.exif_transpose(image)
             if image.mode.startswith(("I", "F")):  # Pillow's conversions would clip these to 255
@@ -70,7 +70,7 @@ def _decode(source: Any) -> Image.Image | np.ndarray:
         ) from error
 
 
-def _open(source: Any, name: str) -> Image.Image:
+def _open(source: Any, name: str, whole: bool) -> Image.Image:
     """Read the header only; the pixels are decoded once their number is known to be safe."""
     import pi_heif  # here, because only files need it and the pad should start quickly
 
@@ -87,7 +87,7 @@ def _open(source: Any, name: str) -> Image.Image:
     image = Image.open(io.BytesIO(source), formats=FORMATS)
     _check_size(*image.size)
     shrink = max(max(image.size) // _ENOUGH_SIDE, 1)
-    if image.format in ("JPEG", "MPO"):
+    if image.format in ("JPEG", "MPO") and not whole:
         image.draft(None, (max(image.width // shrink, 1), max(image.height // shrink, 1)))
     return image
 

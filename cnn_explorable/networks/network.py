@@ -15,6 +15,7 @@ from ..data.examples import Examples, checked_classes, checked_images
 from ..errors import InputError
 from ..ink.framing import DIGIT_FRAMING, SIDE, Framing
 from ..ink.image import to_image
+from ..ink.writing import Writing
 from .conversion import from_flax
 from .cpu import compiled
 from .layers import Arrays, Layer
@@ -72,6 +73,12 @@ class Network:
         outputs = _trace(self.stages, self.weights, image[None])
         layers = {s.name: np.asarray(out)[0] for s, out in zip(self.stages, outputs, strict=True)}
         return Reading(image, layers, self.classes)
+
+    def read_line(self, source: Any) -> Writing:
+        """Read a line or several of separate characters, from a Drawing or a picture."""
+        from ..ink.transcription import transcribe  # here, because SciPy is slow to import
+
+        return transcribe(source, self.framing, self.classes, self.predict)
 
     def predict(self, images: Any) -> np.ndarray:
         """(N, classes) probabilities for (N, 28, 28) images, 0..255 or 0..1, as they are."""

@@ -1,6 +1,6 @@
 // The pad. It inks by itself, so the pen never waits for the kernel.
 
-const UNITS = 1000; // a side of the pad
+const UNITS = 1000; // the pad's height; it is `aspect` times as wide
 const LEAST_MOVE = 5;
 const ERASER = 60; // its radius
 const PEN_ERASER = 5; // the button that a stylus reports for its blunt end
@@ -23,7 +23,7 @@ function between(from, to) {
   return Array.from({ length: count }, (_, n) => at((n + 1) / count));
 }
 
-function render({ model, el }) {
+function render({ model, el, signal }) {
   el.classList.add("cx-parts");
   el.innerHTML = `
     <div class="cx-title"><b></b><button aria-pressed="false">Eraser</button></div>
@@ -31,10 +31,12 @@ function render({ model, el }) {
     <button>Clear</button><button>Undo</button><button>Example</button>`;
   const [canvas, hint] = el.querySelectorAll("canvas, span");
   const [eraser, clear, undo, example] = el.querySelectorAll("button");
+  const aspect = model.get("aspect");
+  canvas.style.aspectRatio = aspect;
   const earlier = []; // pages that Undo goes back to
   let pen = null; // while it is down: {id, erasing, strokes, stroke}
 
-  const { latest, report } = reporter(model);
+  const { latest, report } = reporter(model, signal);
   const page = () => latest("page");
   let shown = page();
   const turnTo = (next) => {
@@ -43,11 +45,11 @@ function render({ model, el }) {
   };
 
   function paint() {
-    const side = Math.round(canvas.clientWidth * Math.max(devicePixelRatio, 2));
-    if (canvas.width !== side) canvas.width = canvas.height = side;
+    const side = Math.round((canvas.clientWidth / aspect) * Math.max(devicePixelRatio, 2));
+    if (canvas.height !== side) [canvas.width, canvas.height] = [side * aspect, side];
     const ink = canvas.getContext("2d");
     ink.setTransform(side / UNITS, 0, 0, side / UNITS, 0, 0);
-    ink.clearRect(0, 0, UNITS, UNITS);
+    ink.clearRect(0, 0, UNITS * aspect, UNITS);
     ink.lineWidth = UNITS * model.get("pen_width");
     ink.lineCap = ink.lineJoin = "round";
     ink.strokeStyle = getComputedStyle(canvas).color;
@@ -64,10 +66,10 @@ function render({ model, el }) {
     const box = canvas.getBoundingClientRect();
     const moves = event.getCoalescedEvents?.() ?? [];
     for (const move of moves.length ? moves : [event]) {
-      const x = Math.round(((move.clientX - box.left) / box.width) * UNITS);
+      const x = Math.round(((move.clientX - box.left) / box.width) * UNITS * aspect);
       const y = Math.round(((move.clientY - box.top) / box.height) * UNITS);
       const last = pen.stroke?.at(-1);
-      if (Math.min(x, y) < 0 || Math.max(x, y) > UNITS) {
+      if (Math.min(x, y) < 0 || Math.max(x / aspect, y) > UNITS) {
         pen.stroke = null; // off the paper the pen leaves no ink; back on it, a new stroke
       } else if (pen.erasing) {
         for (const at of between(last ?? [x, y], [x, y])) pen.strokes = erased(pen.strokes, ...at);

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import anywidget
 import ipywidgets
 import numpy as np
 import traitlets
@@ -13,11 +12,11 @@ from ..ink.image import to_image
 from ..ink.sources import MAX_BYTES
 from ..pictures.explorer import PEN_WIDTH
 from .jobs import Jobs
+from .reporter import Reporter, input_module, reported
 from .state import State
 from .upload import Upload
-from .view import input_module
 
-UNITS = 1000  # a side of the pad, as in easel.js
+UNITS = 1000  # the pad's height, as in easel.js
 
 
 class PadDrawing(Drawing):
@@ -31,14 +30,15 @@ def as_on_pad(drawing: Drawing) -> list[np.ndarray]:
     return list(in_unit_square(drawing.strokes).strokes)
 
 
-class Paper(anywidget.AnyWidget):
+class Paper(Reporter):
     """`page` holds the strokes, and whether they are a sample, which the next stroke replaces."""
 
     _esm = input_module("easel.js")
-    page: Any = traitlets.Dict({"strokes": [], "sample": False}).tag(sync=True)
-    examples_asked = traitlets.Int().tag(sync=True)
+    page = reported(traitlets.Dict({"strokes": [], "sample": False}))
+    examples_asked = reported(traitlets.Int())
     title = traitlets.Unicode().tag(sync=True)
     pen_width = traitlets.Float(PEN_WIDTH).tag(sync=True)
+    aspect = traitlets.Int(1, help="How many times as wide as it is high.").tag(sync=True)
 
 
 class Easel(ipywidgets.Box):
