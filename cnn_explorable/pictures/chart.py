@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
+from .marks import SHARPNESS
 from .plots import Plot
 from .png import bundle, stacked
 
@@ -21,9 +22,10 @@ class Chart(go.Figure):
     _ipython_display_ = None  # plotly's own would leave the PNG out
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, object], dict[str, object]]:
-        still, sizes = bundle(stacked([self._plot.picture()]))
+        # JupyterLab shows the PNG until the pointer enters, pixel for pixel whatever width it asks.
+        still, _sizes = bundle(stacked([self._plot.picture()]).reduce(SHARPNESS))
         figure = self.to_dict() | {"config": {"displayModeBar": False}}
-        return still | {"application/vnd.plotly.v1+json": figure}, sizes
+        return still | {"application/vnd.plotly.v1+json": figure}, {}
 
     def _repr_html_(self) -> None:
         """plotly's own would store its 5 MB script in the notebook."""

@@ -21,7 +21,7 @@ def shown(chart):
 def painted(chart, colour):
     """Where the PNG has that colour, below the legend."""
     image = Image.open(io.BytesIO(chart._repr_mimebundle_()[0]["image/png"])).convert("RGB")
-    return (np.array(image)[130:] == colour).all(axis=2)
+    return (np.array(image)[65:] == colour).all(axis=2)
 
 
 def test_a_chart_is_a_small_plotly_figure_with_a_picture_and_a_fixed_text():
@@ -35,6 +35,11 @@ def test_a_chart_is_a_small_plotly_figure_with_a_picture_and_a_fixed_text():
         '["a", [1.0, 2.0, 3.0], [0.1, 0.333, 0.0]]'
     )
     assert len(json.dumps(data[PLOTLY])) < 2000
+
+
+def test_the_picture_fits_a_notebook_without_being_scaled():
+    png = cx.chart([1, 2])._repr_mimebundle_()[0]["image/png"]
+    assert Image.open(io.BytesIO(png)).width <= 928
 
 
 def test_bars_in_the_picture_are_as_tall_as_their_values():
