@@ -1,6 +1,7 @@
 """The commands that use a network: `train`, `evaluate` and `read`."""
 
 import argparse
+import math
 import os
 import sys
 import time
@@ -14,7 +15,11 @@ from cnn_explorable.files import write_atomically
 
 INTERRUPTED = 130  # what a shell reports for Ctrl-C
 _NETWORKS = ("digits", "letters", "letters-deep")
-_DATA = ("digits", "letters", "digits-starter", "letters-starter")
+_DATA_HELP = (
+    "digits, letters, digits-starter, letters-starter, a folder with a sub-folder of images for "
+    "each class, a CSV or IDX file, or a tensorflow-datasets name"
+)
+_FEWEST_STEPS = 300  # a recipe's epochs suit its own large set, and would barely begin a small one
 _NETWORK_HELP = f"{', '.join(_NETWORKS)}, or a saved .safetensors file"
 _COMMON_CUT = 14_800  # the rows of EMNIST Letters' test set, A to S, that many reports use
 
@@ -27,7 +32,7 @@ def add_to(commands: Any) -> None:
     train.add_argument(
         "--recipe", choices=("quick", "reference", "best"), default="quick", help="default: quick"
     )
-    train.add_argument("--data", choices=_DATA, help="default: the full set, downloaded if need be")
+    _add_data(train, "the full set, downloaded if need be")
     train.add_argument("--epochs", type=float, help="in place of the recipe's")
     train.add_argument("--seed", type=int, default=0, help="for the weights and the order")
     train.add_argument("--checkpoint", metavar="FILE", help="save the run here, and resume from it")
@@ -40,16 +45,30 @@ def add_to(commands: Any) -> None:
     evaluate = commands.add_parser("evaluate", help="score a network on validation and test images")
     evaluate.set_defaults(run=_evaluate)
     evaluate.add_argument("network", help=_NETWORK_HELP)
-    evaluate.add_argument("--data", choices=_DATA, help="default: the full set with its classes")
+    _add_data(evaluate, "the full set with its classes")
 
     read = commands.add_parser("read", help="read the character in each picture")
     read.set_defaults(run=_read)
     read.add_argument("pictures", nargs="+", metavar="PICTURE")
+    read.add_argument("--line", action="store_true", help="read lines of separate characters")
     read.add_argument("--network", default="digits", help=f"{_NETWORK_HELP} (default: digits)")
+
+
+def _add_data(command: argparse.ArgumentParser, default: str) -> None:
+    command.add_argument("--data", help=f"{_DATA_HELP} (default: {default})")
+    command.add_argument("--classes", nargs="+", metavar="NAME", help="for labels 0, 1, 2...")
+    command.add_argument(
+        "--framing", choices=("writing", "shapes", "scenes"), help="what your pictures show"
+    )
+    command.add_argument(
+        "--transpose", action=argparse.BooleanOptionalAction, help="swap your rows and columns"
+    )
+    command.add_argument("--skip-unreadable", action="store_true", help="name them, and go on")
 
 
 def _train(arguments: argparse.Namespace) -> int:
     from cnn_explorable.networks.architectures import ARCHITECTURES
+    from cnn_explorable.networks.editing import with_classes
     from cnn_explorable.training import train
 
     out = (arguments.out or Path(f"{arguments.network}.safetensors")).expanduser()
@@ -59,10 +78,17 @@ def _train(arguments: argparse.Namespace) -> int:
         if path.exists() and not arguments.force:
             raise cx.InputError(f"{path} exists. Choose another name, or add --force.")
     recipe = replace(cx.recipe(arguments.network, arguments.recipe), seed=arguments.seed)
+    network = ARCHITECTURES[arguments.network](seed=arguments.seed)
+    data = _data_for(network, arguments)
+    if (classes := data.train.classes) != network.classes:
+        layers = with_classes(network.layers, len(classes), len(network.classes))
+        network = cx.Network(layers, classes, seed=arguments.seed)
+    if not _is_built_in(data.name):
+        print(data)
+        least = math.ceil(_FEWEST_STEPS / math.ceil(len(data.train) / recipe.batch_size))
+        recipe = replace(recipe, epochs=max(recipe.epochs, least), generated_per_class=0)
     if arguments.epochs is not None:
         recipe = replace(recipe, epochs=arguments.epochs)
-    network = ARCHITECTURES[arguments.network](seed=arguments.seed)
-    data = _data_for(network, arguments.data)
 
     began = time.perf_counter()
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # printed below
@@ -70,7 +96,7 @@ def _train(arguments: argparse.Namespace) -> int:
             network,
             data.train,
             recipe,
-            validation=data.validation if arguments.curves else None,
+            validation=data.validation if arguments.curves and data.validation else None,
             checkpoint=arguments.checkpoint,
         )
     print(f"Trained for {time.perf_counter() - began:.1f} s with {recipe}")
@@ -87,13 +113,21 @@ def _train(arguments: argparse.Namespace) -> int:
 
 def _evaluate(arguments: argparse.Namespace) -> None:
     network = _open(arguments.network)
-    _report(network, _data_for(network, arguments.data))
+    data = _data_for(network, arguments, network.framing)
+    _report(network, data)
+    if not _is_built_in(data.name):  # which this network may never have seen
+        _score(network, data.train, f"{data.title} training")
 
 
 def _read(arguments: argparse.Namespace) -> int:
     network, failures = _open(arguments.network), 0
     for picture in arguments.pictures:
         try:
+            if arguments.line:
+                writing = network.read_line(picture)
+                for line, check in zip(writing.lines, writing.checks, strict=True):
+                    print(f"{picture}\t{line.text}\t{check}")
+                continue
             reading = network.read(picture)
             print(f"{picture}\t{reading.label}\t{reading.confidence:.1%}")
         except cx.InputError as error:
@@ -106,14 +140,24 @@ def _open(name: str) -> "cx.Network":
     return cx.pretrained(name) if name in _NETWORKS else cx.load_network(name)
 
 
-def _data_for(network: "cx.Network", name: str | None) -> "cx.Dataset":
+def _is_built_in(name: str) -> bool:
+    return name.removesuffix("-starter") in ("digits", "letters")
+
+
+def _data_for(
+    network: "cx.Network", arguments: argparse.Namespace, framing: "cx.Framing | None" = None
+) -> "cx.Dataset":
     from cnn_explorable.data.official import official_name
 
-    if (name := name or official_name(network.classes)) is None:
-        raise cx.InputError(
-            "No built-in data set has this network's classes. Evaluate it in Python."
-        )
-    return cx.load_dataset(name)
+    if (name := arguments.data or official_name(network.classes)) is None:
+        raise cx.InputError("No built-in data set has this network's classes. Give --data.")
+    return cx.load_dataset(
+        name,
+        classes=arguments.classes,
+        framing=arguments.framing or (None if _is_built_in(name) else framing),
+        transpose=arguments.transpose,
+        skip_unreadable=arguments.skip_unreadable,
+    )
 
 
 def _report(network: "cx.Network", data: "cx.Dataset") -> None:
@@ -121,8 +165,17 @@ def _report(network: "cx.Network", data: "cx.Dataset") -> None:
     if data.name == "letters":
         splits["test, first rows (A to S)"] = data.test[:_COMMON_CUT]
     for split, examples in splits.items():
-        evaluation = network.evaluate(examples)
-        print(
-            f"{data.title} {split}: {evaluation.accuracy:.2%} of {len(examples):,} images; "
-            f"calibration error {evaluation.calibration_error:.2%}"
-        )
+        if len(examples):  # classes of one or two images leave none
+            _score(network, examples, f"{data.title} {split}")
+
+
+def _score(network: "cx.Network", examples: "cx.Examples", title: str) -> None:
+    if set(examples.classes) <= set(network.classes):  # a folder need not hold every class
+        places = [network.classes.index(name) for name in examples.classes]
+        labels = [places[label] for label in examples.labels]
+        examples = cx.Examples(examples.images, labels, network.classes)
+    evaluation = network.evaluate(examples)
+    print(
+        f"{title}: {evaluation.accuracy:.2%} of {len(examples):,} images; "
+        f"calibration error {evaluation.calibration_error:.2%}"
+    )

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from sets import fill_folder, written
 
 import cnn_explorable as cx
 from cnn_explorable.cli import main
@@ -22,6 +23,22 @@ def test_train_saves_what_evaluate_scores_and_never_replaces_it(tmp_path, capsys
     assert "--force" in capsys.readouterr().err
 
 
+def test_train_and_evaluate_take_a_folder_of_other_classes(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("cnn_explorable.commands._FEWEST_STEPS", 40)
+    fill_folder(tmp_path / "mine", {"ell": "L", "七": "T", "cross": "X"}, count=6)
+    assert main(["train", "digits", "--data", "mine"]) == 0
+    assert "mine test: 100.00% of 3 images" in capsys.readouterr().out
+    photo = written("T", 500, "black", "wheat", seed=9)
+    assert cx.load_network("digits.safetensors").read(photo).label == "七"
+
+    fill_folder(tmp_path / "fewer", {"ell": "L", "七": "T"}, count=1, side=100)
+    assert main(["evaluate", "digits.safetensors", "--data", "fewer"]) == 0
+    assert "fewer training: 100.00% of 2 images" in capsys.readouterr().out
+    assert main(["evaluate", "digits.safetensors"]) == 1
+    assert "--data" in capsys.readouterr().err
+
+
 def test_read_goes_on_past_a_bad_file_and_then_fails(tmp_path, capsys):
     photo = Image.new("L", (300, 300), 230)
     ImageDraw.Draw(photo).line([(80, 70), (220, 70), (130, 240)], 20, 9)
@@ -37,6 +54,7 @@ def test_read_goes_on_past_a_bad_file_and_then_fails(tmp_path, capsys):
     [
         ("evaluate nothing.safetensors", "no file"),
         ("evaluate digits --data letters-starter", "not the network's"),
+        ("evaluate digits --data absent.csv", "no file, folder or data set"),
         ("train digits --out /no/such/folder/mine", "cannot be written"),
         ("train letters-deep --recipe reference", "no recipe"),
     ],

@@ -14,7 +14,7 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, tmp_path, monkeypat
     text, names = page.read_text("utf-8"), {}
     monkeypatch.chdir(tmp_path)
     # The full sets would be downloaded.
-    monkeypatch.setattr(cx, "load_dataset", cx.local_dataset, raising=False)
+    monkeypatch.setattr("cnn_explorable.data.catalogue._built_in", cx.local_dataset)
     for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(code, names)
     links = re.findall(r"\]\((?!https?:)([^)#]+)", text)

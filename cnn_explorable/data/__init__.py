@@ -1,1 +1,1 @@
-"""Labelled images: the official sets and the starter sets."""
+"""Labelled images: the official sets, the starter sets and users' own."""

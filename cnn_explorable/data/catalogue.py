@@ -1,14 +1,17 @@
-"""The data sets by name."""
+"""The data sets by name, or by where they lie."""
 
 import os
 import warnings
+from collections.abc import Iterable
+from typing import Any
 
-from cnn_explorable.data.examples import Dataset
+from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.data.folders import find_files
 from cnn_explorable.data.idx import read_official
-from cnn_explorable.data.official import OFFICIAL_SETS, OfficialSet
+from cnn_explorable.data.official import OFFICIAL_SETS, OfficialSet, official_name
 from cnn_explorable.data.starters import STARTERS, read_starter
 from cnn_explorable.errors import InputError
+from cnn_explorable.ink.framing import Framing
 
 STARTER_VARIABLE = "CNN_EXPLORABLE_STARTER"
 
@@ -16,12 +19,37 @@ STARTER_VARIABLE = "CNN_EXPLORABLE_STARTER"
 _loaded: dict[tuple[OfficialSet, str], Dataset] = {}
 
 
-def load_dataset(name: str) -> Dataset:
-    """The set "digits", "letters", "digits-starter" or "letters-starter".
+def load_dataset(
+    name: Any,
+    labels: Any = None,
+    *,
+    classes: Iterable[str] | None = None,
+    framing: Framing | str | None = None,
+    transpose: bool | None = None,
+    skip_unreadable: bool = False,
+    seed: int = 0,
+) -> Dataset:
+    """A built-in data set, or your own.
 
-    The first two are MNIST and EMNIST Letters, which are downloaded unless they are on disk.
+    "digits" and "letters" are MNIST and EMNIST Letters, which are downloaded unless they are on
+    disk; "digits-starter" and "letters-starter" are in the package. Your own is a folder with a
+    sub-folder of images for each class, a CSV or IDX file, the name of a tensorflow-datasets
+    set, or images in place of `name`, with their `labels`.
+
+    `classes` names and orders the labels. `framing` is "writing", "shapes", "scenes" or a
+    network's; it and `transpose` are judged from the images unless given. `seed` deals the splits.
     """
-    _check_name(name)
+    if isinstance(name, str) and (name in OFFICIAL_SETS or name in STARTERS):
+        if seed or any(option is not None for option in (labels, classes, framing, transpose)):
+            raise InputError(f"{name!r} is fixed, and takes no options. A folder is './{name}'.")
+        return _built_in(name)
+    from cnn_explorable.data.own.assembly import assemble, read_source  # slow to import
+
+    raw = read_source(name, labels)
+    return assemble(raw, classes, framing, transpose, skip_unreadable, seed)
+
+
+def _built_in(name: str) -> Dataset:
     if name in STARTERS:
         return read_starter(STARTERS[name])
     official = OFFICIAL_SETS[name]
@@ -46,10 +74,21 @@ def local_dataset(name: str) -> Dataset:
     return read_starter(starter)
 
 
+def data_for(
+    classes: tuple[str, ...], given: Dataset | Examples | None = None
+) -> Dataset | Examples | None:
+    """`given` if it has these classes, else the built-in set that has them, if any."""
+    examples = given.train if isinstance(given, Dataset) else given
+    if examples is not None and examples.classes == classes:
+        return given
+    name = official_name(classes)
+    return local_dataset(name) if name else None
+
+
 def _check_name(name: str) -> None:
     names = [*OFFICIAL_SETS, *STARTERS]
     if name not in names:
-        raise InputError(f"There is no data set called {name!r}. Choose one of {names}.")
+        raise InputError(f"{name!r} is not built in. Choose one of {names}, or use load_dataset.")
 
 
 def _from_disk(official: OfficialSet) -> Dataset | None:

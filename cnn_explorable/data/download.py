@@ -32,7 +32,7 @@ def download(official: OfficialSet) -> None:
     size = sum(item.size for item in official.downloads)
     print(f"Downloading {official.title} ({size / 1e6:,.1f} MB) into {target}", flush=True)
     try:
-        _probe(official.address + official.downloads[0].name)
+        probe(official.address + official.downloads[0].name)
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_suffix(".lock")):
             if len(files_in(target, official)) < len(official.files):
@@ -51,7 +51,7 @@ def download(official: OfficialSet) -> None:
         ) from None
 
 
-def _probe(url: str) -> None:
+def probe(url: str) -> None:
     """With no network, tensorflow-datasets retries for minutes before it says why."""
     try:
         with requests.get(url, stream=True, timeout=PROBE_SECONDS) as response:
@@ -108,7 +108,7 @@ def _watch(process: subprocess.Popen[bytes], scratch: Path, size: int) -> None:
     with tqdm(total=size, unit="B", unit_scale=True, file=sys.stdout) as bar:
         while process.poll() is None:
             time.sleep(0.1)
-            arrived = min(_bytes_in(scratch), size)
+            arrived = min(bytes_in(scratch), size)
             # The folder appears once tensorflow-datasets is imported, which may itself be slow.
             if arrived > shown or not scratch.exists():
                 bar.update(arrived - shown)
@@ -117,7 +117,7 @@ def _watch(process: subprocess.Popen[bytes], scratch: Path, size: int) -> None:
                 raise DownloadError(f"the server sent nothing for {STALL_SECONDS:g} seconds")
 
 
-def _bytes_in(folder: Path) -> int:
+def bytes_in(folder: Path) -> int:
     with contextlib.suppress(FileNotFoundError):  # a finished file is renamed as we count
         return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     return 0

@@ -1,5 +1,6 @@
 """Labelled 28×28 images, and a data set made of three splits of them."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.framing import SIDE, Framing
+
+MAX_CLASSES = 10_000
+MAX_IMAGES = 1_000_000
 
 
 class Examples:
@@ -46,7 +50,7 @@ class Examples:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Dataset:
-    """`name` is what `load_dataset` takes; `title` is short enough for a caption."""
+    """`name` says where it is from; `title` is short enough for a caption."""
 
     name: str
     title: str
@@ -67,7 +71,12 @@ def checked_classes(classes: Iterable[str]) -> tuple[str, ...]:
     names = tuple(classes) if ordered else ()
     if not names or not all(isinstance(name, str) and name for name in names):
         raise InputError(f'classes must be a list of names, like ["cat", "dog"], not {classes!r}.')
-    if repeated := sorted({str(name) for name in names if names.count(name) > 1}):
+    if len(names) > MAX_CLASSES:
+        raise InputError(
+            f"There are {len(names):,} classes, and the limit is {MAX_CLASSES:,}. "
+            "Check that the labels are classes, and not a number for each image."
+        )
+    if repeated := sorted(str(name) for name, count in Counter(names).items() if count > 1):
         raise InputError(f"classes repeats {repeated}. Give each class a name of its own.")
     return tuple(map(str, names))
 
@@ -77,8 +86,13 @@ def _numbers(values: ArrayLike, name: str) -> np.ndarray:
         array = np.asarray(values)
     except ValueError as error:
         raise InputError(f"{name} has items of different shapes. Make them all alike.") from error
+    if array.size > MAX_IMAGES * SIDE * SIDE:
+        raise InputError(f"{name} is over the limit of {MAX_IMAGES:,} images. Give a part of it.")
     if array.dtype.kind not in "buif":
-        raise InputError(f"{name} must be an array of numbers, not of {array.dtype.name}.")
+        raise InputError(
+            f"{name} must be an array of numbers, not of {array.dtype.name}. "
+            "cx.load_dataset(images, labels) takes files, and labels that are text."
+        )
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise InputError(f"{name} holds NaN or infinity. Remove those examples.")
     return array
@@ -87,7 +101,10 @@ def _numbers(values: ArrayLike, name: str) -> np.ndarray:
 def checked_images(images: ArrayLike) -> NDArray[np.uint8]:
     array = _numbers(images, "images")
     if array.shape[1:] != (SIDE, SIDE):
-        raise InputError(f"images must have the shape (N, {SIDE}, {SIDE}), not {array.shape}.")
+        raise InputError(
+            f"images must have the shape (N, {SIDE}, {SIDE}), not {array.shape}. "
+            "cx.load_dataset(images, labels) takes other shapes."
+        )
     if array.dtype == np.uint8 or array.size == 0:
         return array.astype(np.uint8, copy=False)
     low, high = array.min(), array.max()

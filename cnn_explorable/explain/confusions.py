@@ -6,24 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.catalogue import local_dataset
-from ..data.examples import Dataset, Examples
-from ..data.official import official_name
+from ..data.examples import Examples
 from ..networks.network import Network
 from ..networks.results import Evaluation
 
 Pair = tuple[int, int]  # a true class, and the class that it is read as
 QUESTIONS = 10
 _AT_ONCE = 1024
-
-
-def data_for(network: Network, given: Dataset | Examples | None) -> Dataset | Examples | None:
-    """`given` if it has the network's classes, else the built-in set that has them, if any."""
-    examples = given.validation if isinstance(given, Dataset) else given
-    if examples is not None and examples.classes == network.classes:
-        return given
-    name = official_name(network.classes)
-    return local_dataset(name) if name else None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,6 +8,7 @@ from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
 from cnn_explorable.ink.framing import SIDE, Framing
 from cnn_explorable.ink.raster import rasterise
+from cnn_explorable.ink.shrinking import PictureFraming, shrink
 from cnn_explorable.ink.sources import to_picture, to_pixels
 
 
@@ -25,6 +26,8 @@ def to_image(source: Any, framing: Framing, *, frame: bool = True) -> np.ndarray
         return rasterise(source, framing)
     if not frame:
         return _grey(to_pixels(source, SIDE))
+    if isinstance(framing, PictureFraming):
+        return shrink(to_picture(source), framing)
 
     from cnn_explorable.ink.photo import frame_photo  # here, because SciPy is slow to import
 

@@ -118,10 +118,13 @@ def checked_weights(stages: Sequence[Stage], weights: Mapping[str, Arrays]) -> W
                 f"The weights do not fit the layers: {'.'.join(key)} should be "
                 f"{needed.get(key, 'absent')}, and is {given.get(key, 'absent')}."
             )
-    copies = {
-        layer: {name: np.array(array, np.float32) for name, array in arrays.items()}
-        for layer, arrays in weights.items()
-    }
+    if any(np.iscomplexobj(array) for arrays in weights.values() for array in arrays.values()):
+        raise InputError("The weights hold complex numbers. Give real ones.")
+    with np.errstate(over="ignore"):  # what is too large becomes infinity, and is refused below
+        copies = {
+            layer: {name: np.array(array, np.float32) for name, array in arrays.items()}
+            for layer, arrays in weights.items()
+        }
     for layer, name in needed:
         array = copies[layer][name]
         if not np.isfinite(array).all() or (name == "var" and array.min() < 0):

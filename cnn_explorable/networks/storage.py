@@ -4,6 +4,7 @@ docs/networks.md describes the format. Nothing in a file is ever run or unpickle
 """
 
 import json
+import zlib
 from collections.abc import Mapping
 from dataclasses import asdict
 from os import PathLike
@@ -17,6 +18,7 @@ from safetensors import SafetensorError, safe_open
 from ..errors import InputError
 from ..files import write_atomically
 from ..ink.framing import Framing
+from ..ink.shrinking import PictureFraming
 from .layers import LAYER_TYPES
 from .stages import MAX_WEIGHTS
 
@@ -27,12 +29,21 @@ FORMAT_VERSION = 1
 MAX_FILE_BYTES = 16 * MAX_WEIGHTS  # room for a checkpoint, which adds the optimiser's memory
 _HEADER_KEY = "cnn_explorable"
 _EXTRA = "run/"  # a checkpoint's arrays, which a network passes over
+_DAMAGE = (
+    SafetensorError,
+    OSError,
+    ValueError,
+    TypeError,
+    KeyError,
+    AttributeError,
+    RecursionError,
+)
 
 
 def encode_network(
     network: "Network", *, half: bool = False, extra: Mapping[str, np.ndarray] | None = None
 ) -> bytes:
-    description = {
+    description: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "layers": [{"type": type(layer).__name__, **asdict(layer)} for layer in network.layers],
         "classes": network.classes,
@@ -46,6 +57,8 @@ def encode_network(
         for name, array in arrays.items()
     }
     tensors |= {_EXTRA + name: np.asarray(a, order="C") for name, a in (extra or {}).items()}
+    if extra:  # a run resumes unwatched, so damage to its file must not pass
+        description["checksum"] = _checksum(tensors)
     header = json.dumps(description, default=lambda number: number.item())  # NumPy's numbers
     return safetensors.numpy.save(tensors, {_HEADER_KEY: header})
 
@@ -59,6 +72,8 @@ def save_network(network: "Network", path: Path, **options: Any) -> None:
 
 def read_network(path: str | PathLike[str]) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """The arguments that rebuild the saved Network, and the file's extra arrays."""
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"Give the path of a .safetensors file, not a {type(path).__name__}.")
     path = Path(path).expanduser()
     if not path.is_file():
         raise InputError(f"There is no file {path}. Check the name and the folder.")
@@ -66,8 +81,11 @@ def read_network(path: str | PathLike[str]) -> tuple[dict[str, Any], dict[str, n
         raise InputError(f"{path.name} is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
     try:
         with safe_open(path, "numpy") as file:
-            arguments = _arguments((file.metadata() or {}).get(_HEADER_KEY), path.name)
+            description = _description((file.metadata() or {}).get(_HEADER_KEY), path.name)
+            arguments = _arguments(description)
             tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+        if "checksum" in description and description["checksum"] != _checksum(tensors):
+            raise ValueError("its checksum is wrong")
         extra = {}
         for key, array in tensors.items():
             if key.startswith(_EXTRA):
@@ -77,7 +95,7 @@ def read_network(path: str | PathLike[str]) -> tuple[dict[str, Any], dict[str, n
                 arguments["weights"].setdefault(layer, {})[name] = array
     except InputError:
         raise
-    except (SafetensorError, OSError, ValueError, TypeError, KeyError, AttributeError) as error:
+    except _DAMAGE as error:
         raise InputError(
             f"{path.name} is cut short, damaged or not a safetensors file ({error}). "
             "Copy or save it again."
@@ -85,7 +103,15 @@ def read_network(path: str | PathLike[str]) -> tuple[dict[str, Any], dict[str, n
     return arguments, extra
 
 
-def _arguments(header: str | None, name: str) -> dict[str, Any]:
+def _checksum(tensors: Mapping[str, np.ndarray]) -> int:
+    checksum = 0
+    for key, array in sorted(tensors.items()):
+        checksum = zlib.crc32(f"{key} {array.dtype} {array.shape}".encode(), checksum)
+        checksum = zlib.crc32(array.data, checksum)
+    return checksum
+
+
+def _description(header: str | None, name: str) -> dict[str, Any]:
     if header is None:
         raise InputError(
             f"{name} holds weights from another program. Give a file that network.save() wrote."
@@ -96,10 +122,15 @@ def _arguments(header: str | None, name: str) -> dict[str, Any]:
             f"{name} has format version {version}, and this release reads up to "
             f"{FORMAT_VERSION}. Upgrade cnn-explorable."
         )
+    return description
+
+
+def _arguments(description: dict[str, Any]) -> dict[str, Any]:
+    framing = description["framing"]
     return {
         "layers": [LAYER_TYPES[layer.pop("type")](**layer) for layer in description["layers"]],
         "classes": description["classes"],
-        "framing": Framing(**description["framing"]),
+        "framing": (PictureFraming if "kind" in framing else Framing)(**framing),
         "training": [dict(run) for run in description["training"]],
         "weights": {},
     }

@@ -7,9 +7,10 @@ import ipywidgets
 import traitlets
 from PIL import Image
 
+from ..data.catalogue import data_for
 from ..data.examples import Dataset, Examples
 from ..errors import InputError
-from ..explain.confusions import Confusions, Pair, data_for, score
+from ..explain.confusions import Confusions, Pair, score
 from ..networks.network import Network
 from ..pictures.accuracy import accuracy_figure, accuracy_picture
 from ..pictures.confusions import message
@@ -149,7 +150,7 @@ class Mistakes(Lens):
         return self.confusions and {"matrix": self._matrix, "quiz": self._quiz}.get(self.view)  # type: ignore[return-value]
 
     def _scoring(self, network: Network) -> Generator[float, None, Confusions | None]:
-        data = data_for(network, self._data)
+        data = data_for(network.classes, self._data)
         if isinstance(data, Dataset):
             return (yield from score(network, data.validation, f"{data.title}, validation images"))
         return None if data is None else (yield from score(network, data, "Your images"))

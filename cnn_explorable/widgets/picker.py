@@ -7,7 +7,7 @@ import ipywidgets
 import numpy as np
 import traitlets
 
-from ..data.catalogue import local_dataset
+from ..data.catalogue import data_for
 from ..data.examples import Dataset, Examples
 from ..data.official import official_name
 from ..errors import InputError
@@ -58,8 +58,7 @@ class Picker(ipywidgets.HBox):
 
     def examples(self) -> tuple[Examples, str]:
         """The images and their title, loaded on first use: a full set takes a second to read."""
-        name = official_name(self.state.network.classes)
-        data = local_dataset(name) if self._data is None and name else self._data
+        data = data_for(self.state.network.classes) if self._data is None else self._data
         if data is None:
             raise InputError("No built-in data set has this network's classes. Give one as data=.")
         return (

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import traitlets
 
+from ..data.catalogue import data_for
 from ..data.examples import Dataset, Examples
 from ..errors import InputError
 from ..explain.cells import INPUT, Cell, Region
-from ..explain.confusions import data_for
 from ..explain.lesson import Lesson, learn
 from ..networks.network import Network
 from ..pictures.explorer import ends_sheet
@@ -121,7 +121,8 @@ class Teach(Lens):
         self, network: Network, image: np.ndarray, label: str
     ) -> Generator[float, None, Lesson]:
         last = self.lessons[-1] if self.lessons else None
-        return (yield from learn(network, image, label, data_for(network, self._data), last))
+        data = data_for(network.classes, self._data)
+        return (yield from learn(network, image, label, data, last))
 
     def _learned(self, lesson: Lesson) -> None:
         self.lessons.append(lesson)

@@ -5,24 +5,19 @@ import gzip
 import hashlib
 import http.server
 import io
-import struct
 import threading
 import zipfile
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from sets import idx_bytes
 
 from cnn_explorable.data.official import OFFICIAL_SETS, Download, IdxFile
 
 
 def sha256(content):
     return hashlib.sha256(content).hexdigest()
-
-
-def idx_bytes(array):
-    header = struct.pack(f">4B{array.ndim}I", 0, 0, 8, array.ndim, *array.shape)
-    return header + array.astype(np.uint8).tobytes()
 
 
 def zipped(files):

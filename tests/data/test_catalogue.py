@@ -115,7 +115,7 @@ def test_local_dataset_prefers_the_full_set_unless_told_not_to(sets, provide, mo
 
 
 @pytest.mark.parametrize("load", [load_dataset, local_dataset])
-@pytest.mark.parametrize("name", ["mnist", None, ["digits"]])
+@pytest.mark.parametrize("name", ["MNIST!", None, ["digits"]])
 def test_an_unknown_name_lists_the_known_ones(load, name):
     with pytest.raises(InputError, match="letters-starter"):
         load(name)

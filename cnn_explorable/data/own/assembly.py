@@ -1,0 +1,107 @@
+"""From whatever the user names, by way of its reader, to a Dataset."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cnn_explorable.data.examples import Dataset, Examples
+from cnn_explorable.data.official import OFFICIAL_SETS, official_name
+from cnn_explorable.data.own import emnist
+from cnn_explorable.data.own.arrays import checked_pictures
+from cnn_explorable.data.own.idx_files import is_idx, read_idx_folder, read_idx_pair
+from cnn_explorable.data.own.image_folder import read_image_folder
+from cnn_explorable.data.own.labels import checked_labels, numbered
+from cnn_explorable.data.own.raw import Raw, listed
+from cnn_explorable.data.own.squares import to_squares
+from cnn_explorable.data.own.table import read_table
+from cnn_explorable.data.splits import HELD_OUT, split
+from cnn_explorable.errors import InputError
+from cnn_explorable.ink.framing import SIDE, Framing
+
+
+def read_source(source: Any, labels: Any) -> Raw:
+    if not isinstance(source, str | os.PathLike):
+        if labels is None:
+            raise InputError(
+                'Give a name such as "digits" or "letters-starter", a folder or a file; or images '
+                "with their labels: cx.load_dataset(images, labels)."
+            )
+        return Raw("Your data", source, labels)
+    path = Path(os.path.abspath(os.path.expanduser(source)))  # noqa: PTH100, PTH111 (never raise)
+    if isinstance(labels, str | os.PathLike):
+        return read_idx_pair(path, Path(labels).expanduser())
+    if labels is not None:
+        raise InputError(f"{path.name} has its own labels. To name them, give classes=[...].")
+    if not source or not os.path.exists(path):  # noqa: PTH110
+        from cnn_explorable.data.own.tfds_sets import read_tfds
+
+        return read_tfds(source)
+    if not path.is_dir():
+        return read_idx_pair(path) if is_idx(path) else read_table(path)
+    if raw := read_image_folder(path) or read_idx_folder(path):
+        return raw
+    tables = listed(sorted(table.name for table in path.glob("*.csv")))
+    raise InputError(
+        f"{path} has no sub-folder of images, and no IDX files. Put each class's images in a "
+        f"sub-folder with the class's name{f', or give one of its files: {tables}' * bool(tables)}."
+    )
+
+
+def assemble(
+    raw: Raw,
+    classes: Iterable[str] | None,
+    framing: Framing | str | None,
+    transpose: bool | None,
+    skip_unreadable: bool,
+    seed: int,
+) -> Dataset:
+    pictures = checked_pictures(raw.pictures)
+    labels, classes = (
+        checked_labels(raw.labels, len(pictures)),
+        raw.names if classes is None else classes,
+    )
+    if getattr(pictures, "shape", ())[1:] == (SIDE, SIDE) and labels.dtype != object:
+        transposed, named = emnist.recognise(raw.title, np.asarray(pictures), labels)
+        transpose = transposed if transpose is None else transpose
+        # Classes that were given name the numbers, unless they are the characters themselves.
+        classes = None if classes is None else tuple(classes)
+        labels = named if classes is None or set(named) <= set(classes) else labels
+    labels, classes = numbered(labels, classes)
+
+    usual = OFFICIAL_SETS[official_name(classes) or "digits"].framing
+    images, framing, problems = to_squares(pictures, framing, usual)
+    examples = Examples(images.swapaxes(1, 2) if transpose else images, labels, classes, framing)
+    splits = np.zeros(len(examples), int) if raw.splits is None else raw.splits
+    if problems:
+        _name_the_unreadable(problems, len(examples), skip_unreadable)
+        kept = np.delete(np.arange(len(examples)), list(problems))
+        examples, splits = examples[kept], splits[kept]
+    notes = [f"{len(classes):,} classes, framed as {getattr(framing, 'kind', 'writing')}."]
+    notes += ["Transposed to stand upright."] * bool(transpose)
+    name = f"./{raw.title}" if raw.title.startswith(tuple(OFFICIAL_SETS)) else raw.title
+    return Dataset(name, raw.title, " ".join([*notes, *raw.notes]), *_dealt(examples, splits, seed))
+
+
+def _name_the_unreadable(problems: dict[int, str], total: int, skip: bool) -> None:
+    words = f"{len(problems):,} of {total:,} images cannot be used"
+    if not skip or len(problems) == total:
+        names = listed(list(problems.values()), 20, "\n")
+        raise InputError(f"{words}. Remove them, or give skip_unreadable=True.\n{names}")
+    warnings.warn("\n".join([f"{words}, and are left out.", *problems.values()]), stacklevel=4)
+
+
+def _dealt(examples: Examples, splits: np.ndarray, seed: int) -> list[Examples]:
+    """The source's own validation and test images stay so; any that it lacks are dealt."""
+    own = [splits == place for place in (1, 2)] if (splits == 0).any() else [splits < 0] * 2
+    validation, test = (0 if rows.any() else HELD_OUT for rows in own)
+    rest = examples if validation and test else examples[splits == 0]
+    data = split(rest, validation=validation, test=test, seed=seed)
+    return [
+        data.train,
+        data.validation if validation else examples[own[0]],
+        data.test if test else examples[own[1]],
+    ]

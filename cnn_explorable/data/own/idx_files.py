@@ -1,0 +1,95 @@
+"""Any set in MNIST's own format: a file of images beside a file of labels."""
+
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+
+from cnn_explorable.data.own.raw import SPLIT_NAMES, Raw, check_size, listed, opened
+from cnn_explorable.errors import InputError
+
+_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
+_BYTES_PER_READ = 1 << 20
+_ROLE = re.compile("images?|imgs?|labels?", re.IGNORECASE)
+_ENDING = re.compile(r"idx\d?|ubyte|\.gz$", re.IGNORECASE)
+
+
+def is_idx(path: Path) -> bool:
+    with opened(path) as file:
+        return file.read(2) == b"\0\0"
+
+
+def read_idx_pair(images: Path, labels: Path | None = None) -> Raw:
+    """Without `labels`, either file may be given, and the other is found beside it by name."""
+    if labels is None:
+        twins = [path for path in _candidates(images.parent) if _key(path) == _key(images)]
+        others = [path for path in twins if _holds_labels(path) != _holds_labels(images)]
+        if not others:
+            raise InputError(
+                f"{images.name} needs both an images file and a labels file, and the other is not "
+                "beside it under a like name. Give both: cx.load_dataset(images, labels)."
+            )
+        images, labels = sorted([images, others[0]], key=_holds_labels)
+    pixels, numbers = read_array(images), read_array(labels)
+    if pixels.ndim == 1 or len(pixels) != len(numbers):
+        raise InputError(
+            f"{images.name} holds {pixels.shape} and {labels.name} holds {numbers.shape}. "
+            "Give a file of images, and then the file with a label for each."
+        )
+    return Raw("-".join(_key(images)) or images.name, pixels, numbers)
+
+
+def read_idx_folder(folder: Path) -> Raw | None:
+    """None if it has no IDX files. Pairs named train, val or test (t10k) stay those splits."""
+    files = {_key(path): path for path in reversed(_candidates(folder))}
+    if not files:
+        return None
+    sets = {tuple(word for word in key if word not in SPLIT_NAMES) for key in files}
+    pairs = [read_idx_pair(path) for _, path in sorted(files.items())] if len(sets) == 1 else []
+    if len({(np.shape(pair.pictures)[1:], pair.labels.shape[1:]) for pair in pairs}) != 1:
+        names = listed(sorted(path.name for path in files.values()))
+        raise InputError(f"{folder} holds more than one data set. Give one file: {names}.")
+    splits = [max((SPLIT_NAMES.get(word, 0) for word in key), default=0) for key in sorted(files)]
+    return Raw(
+        "-".join(sets.pop()) or folder.name,
+        np.concatenate([pair.pictures for pair in pairs]),
+        np.concatenate([pair.labels for pair in pairs]),
+        np.repeat(splits, [len(pair.labels) for pair in pairs]),
+    )
+
+
+def read_array(path: Path) -> np.ndarray:
+    with opened(path) as file:
+        magic = file.read(4)
+        if len(magic) < 4 or any(magic[:2]) or magic[2] not in _TYPES or not 0 < magic[3] <= 4:
+            raise InputError(f"{path.name} is not an IDX file, or is damaged. Copy it again.")
+        sizes = file.read(4 * magic[3])
+        shape = [int.from_bytes(sizes[start : start + 4]) for start in range(0, 4 * magic[3], 4)]
+        dtype = np.dtype(_TYPES[magic[2]])
+        size = math.prod(shape) * dtype.itemsize
+        check_size(path.name, shape[0], size)
+        # Grown as it is read, so that a header that lies reserves nothing.
+        content = bytearray()
+        while len(content) <= size and (block := file.read(_BYTES_PER_READ)):
+            content += block
+    if len(content) != size or not size:
+        raise InputError(
+            f"{path.name} is empty, cut short or damaged: it does not hold the "
+            f"{' × '.join(map(str, shape))} values that its header promises. Copy it again."
+        )
+    return np.frombuffer(content, dtype).reshape(shape)
+
+
+def _candidates(folder: Path) -> list[Path]:
+    paths = (path for path in folder.iterdir() if not path.name.startswith("."))
+    return sorted(p for p in paths if _ROLE.search(p.name) and p.is_file() and is_idx(p))
+
+
+def _key(path: Path) -> tuple[str, ...]:
+    """The words that a pair of files have in common."""
+    return tuple(re.findall(r"[^\W_]+", _ROLE.sub(" ", _ENDING.sub(" ", path.name)).lower()))
+
+
+def _holds_labels(path: Path) -> bool:
+    return "label" in path.name.lower()

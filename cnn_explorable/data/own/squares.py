@@ -1,0 +1,130 @@
+"""A set's pictures as 28×28 images, framed as its networks will frame what they read."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import astuple, replace
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+from tqdm.auto import tqdm
+
+from cnn_explorable.data.own.looks import KINDS, is_plain, kind_of, measured_framing, pen_width
+from cnn_explorable.errors import InputError
+from cnn_explorable.ink.drawing import Drawing
+from cnn_explorable.ink.framing import SIDE, Framing
+from cnn_explorable.ink.image import to_image
+from cnn_explorable.ink.shrinking import (
+    FAINT,
+    PictureFraming,
+    border,
+    contrast,
+    cropped,
+    flattened,
+    placed,
+)
+from cnn_explorable.ink.sources import to_picture
+
+_SAMPLE = 25
+_THUMBNAIL = 64  # a picture this small has been cut out already, and holds no specks or rulings
+_SPECK = 0.02  # of all the ink
+_AT_ONCE = 1024
+
+Pictures = np.ndarray | Sequence[Any]
+
+
+def to_squares(
+    pictures: Pictures, wanted: Framing | str | None, usual: Framing
+) -> tuple[np.ndarray, Framing, dict[int, str]]:
+    """uint8 (N, 28, 28), their framing, and what is wrong with each picture that was left blank.
+
+    `wanted` is a framing, one of KINDS, or None to judge. `usual` is the framing for writing.
+    """
+    if not isinstance(wanted, Framing | None) and wanted not in KINDS:
+        raise InputError(f"framing must be one of {KINDS} or a network's, not {wanted!r}.")
+    sample = _sample(pictures)
+    if isinstance(wanted, Framing):
+        framing, kind = wanted, getattr(wanted, "kind", "writing")
+    else:
+        kind = wanted or kind_of(sample)
+        framing = _of_kind(kind, usual if kind == "writing" else Framing(26, "box", usual.pen))
+    square = bool(sample) and all(picture.size == (SIDE, SIDE) for picture in sample)
+    plain = 2 * sum(is_plain(contrast(picture)) for picture in sample) > len(sample)
+    ready = square and (plain or kind == "scenes")
+
+    problems: dict[int, str] = {}
+    if ready and isinstance(pictures, np.ndarray) and pictures.ndim == 3:
+        images = pictures
+    else:
+        images = np.zeros((len(pictures), SIDE, SIDE), np.uint8)
+        for row, source in enumerate(tqdm(pictures, delay=2, mininterval=0.5, leave=False)):
+            try:
+                images[row] = _square(source, framing, ready)
+            except InputError as error:
+                name = source if isinstance(source, str | os.PathLike) else f"Image {row}"
+                problems[row] = str(error) if str(name) in str(error) else f"{name}: {error}"
+    if ready and kind != "scenes":
+        images = _on_dark_paper(images)
+    if isinstance(wanted, Framing) or kind == "scenes":
+        return images, framing, problems
+    measured = measured_framing(images)
+    if ready:
+        return images, _of_kind(kind, measured), problems
+    if kind == "writing" and measured.pen > framing.pen + 0.5:  # thin strokes alone were changed
+        framing = replace(framing, pen=measured.pen)
+    return images, framing, problems
+
+
+def _of_kind(kind: Any, framing: Framing) -> Framing:
+    return framing if kind == "writing" else PictureFraming(*astuple(framing), kind)  # type: ignore[call-arg]
+
+
+def _sample(pictures: Pictures) -> list[Image.Image]:
+    sample = []
+    for row in np.unique(np.linspace(0, len(pictures) - 1, _SAMPLE).astype(int)):
+        with suppress(InputError):  # it is named later
+            sample.append(flattened(to_picture(pictures[row])))
+    return sample
+
+
+def _square(source: Any, framing: Framing, ready: bool) -> np.ndarray:
+    if isinstance(source, Drawing):
+        return np.rint(255 * to_image(source, framing))
+    picture = to_picture(source)
+    if ready and picture.size == (SIDE, SIDE):
+        return np.asarray(flattened(picture).convert("L"))
+    image = None if isinstance(framing, PictureFraming) else _clean_writing(picture, framing)
+    return np.rint(255 * (to_image(picture, framing) if image is None else image))
+
+
+def _clean_writing(picture: Image.Image, framing: Framing) -> np.ndarray | None:
+    """Ink alone on plain paper needs no search, and is framed many times faster without one."""
+    ink = contrast(picture)
+    if not ink.any() or not is_plain(ink):
+        return None
+    character = cropped(ink)
+    if max(picture.size) > _THUMBNAIL:
+        marks, _ = ndimage.label(character > FAINT, np.ones((3, 3)))
+        areas = np.bincount(marks.ravel(), minlength=2)[1:]
+        specks = areas.min() < _SPECK * areas.sum()
+        if specks or border(ink).max() > FAINT / 2 or max(character.shape) < SIDE:
+            return None
+    character = ((character - 0.1) / 0.8).clip(0, 1)  # without the grain of paper and ink
+    longer, pen = max(character.shape), framing.pen / framing.size
+    if (extra := round((pen * longer - float(pen_width(character))) / (1 - pen))) > 0:
+        widened = np.pad(character, (extra // 2 + 1, extra // 2 + 1))
+        character = cropped(ndimage.maximum_filter(widened, extra + 1))
+    return placed(character, framing)
+
+
+def _on_dark_paper(images: np.ndarray) -> np.ndarray:
+    paper = np.sort(border(images), axis=1)[:, SIDE]  # three quarters of the border are lighter
+    light = np.flatnonzero(paper > 127)
+    images = images.copy() if len(light) else images
+    for start in range(0, len(light), _AT_ONCE):
+        rows = light[start : start + _AT_ONCE]
+        darkness = 1 - images[rows] / paper[rows, None, None]
+        images[rows] = np.rint(255 * darkness.clip(0))
+    return images

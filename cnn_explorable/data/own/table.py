@@ -1,0 +1,157 @@
+"""A CSV file with one image in each row, as Kaggle gives it or as a spreadsheet saves it."""
+
+import csv
+import io
+import json
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cnn_explorable.data.own.columns import as_number, find_columns, is_header
+from cnn_explorable.data.own.raw import Raw, check_size, opened
+from cnn_explorable.errors import InputError
+
+MAX_BYTES = 2_000_000_000
+MAX_LINE = 1_000_000
+_FEWEST_CELLS = 16  # of a 4×4 image; a line above the table that has fewer is a title
+_TITLE_LINES = 100
+_AT_ONCE = 512
+_MISSING = ("na", "n/a", "#n/a", "nan", "null", "none")
+_TOTALS = ("total", "totals", "sum", "mean", "average")
+
+Line = tuple[int, str]  # its number, and its text
+
+
+def read_table(path: Path) -> Raw:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path.name} is over {MAX_BYTES // 10**9} GB. Give a part of it.")
+    with opened(path) as file:
+        encoding = json.detect_encoding(file.peek(4)[:4])  # by the byte-order mark
+        with io.TextIOWrapper(file, encoding, errors="replace") as text:
+            return _Table(path.name, text).read()
+
+
+class _Table:
+    def __init__(self, name: str, text: io.TextIOWrapper) -> None:
+        self.name = name
+        lines = self._lines(text)
+        top = list(islice(lines, _TITLE_LINES))
+        below_title = chain(top[self._find_start(top) :], lines)
+        table = ((number, line.rstrip(f"{self.separator} ")) for number, line in below_title)
+        start = next(table)
+        header = self._cells(start) if is_header(self._cells(start)) else None
+        rows = (
+            line
+            for line in chain([start], table)
+            if not (header and line[1] == start[1]) and not self._is_note(line)
+        )
+        first = list(islice(rows, _AT_ONCE))
+        if not first:
+            raise InputError(f"{name} has a header and no images. Give a file with rows.")
+        self.rows = chain(first, rows)
+        self.pixels, self.label = find_columns(name, header, [*map(self._cells, first)])
+        self.width = max(len(header or ()), self.label + 1, max(self.pixels) + 1)
+
+    def _find_start(self, top: list[Line]) -> int:
+        """Sets the separator. Commas come late: a file with semicolons may have decimal commas."""
+        for separator in ";\t|, ":
+            self.separator = separator
+            for place, line in enumerate(top):
+                if self._is_row(line):
+                    return place
+        raise InputError(
+            f"{self.name} is not a table of images. Give a CSV file with a label and the pixels in "
+            "each row. Save a workbook as CSV, and unzip an archive."
+        )
+
+    def read(self) -> Raw:
+        blocks, labels, numbers = [], [], []
+        while lines := list(islice(self.rows, _AT_ONCE)):
+            numbers += [number for number, _ in lines]
+            check_size(self.name, len(numbers), len(numbers) * len(self.pixels))
+            pixels, names = self._parsed(lines)
+            whole = pixels.astype(np.uint8)
+            blocks.append(whole if (whole == pixels).all() else pixels)
+            labels += [name.strip() for name in names]
+        title = self.name.removesuffix(".gz").rsplit(".", 1)[0]
+        return Raw(title, np.concatenate(blocks), self._understood(labels, numbers))
+
+    def _parsed(self, lines: list[Line]) -> tuple[np.ndarray, list[str]]:
+        texts = [text for _, text in lines]
+        pointed = texts if self.separator == "," else [text.replace(",", ".") for text in texts]
+        kind = np.float32 if any("." in text for text in pointed) else np.uint8  # far quicker
+        how: Any = {"delimiter": self.separator, "quotechar": '"', "comments": None}
+        try:
+            pixels = np.loadtxt(pointed, kind, usecols=self.pixels, ndmin=2, **how)
+            names = np.loadtxt(texts, object, usecols=self.label, ndmin=1, **how)
+            sound = len(pixels) == len(lines) and pixels.min() >= 0 and pixels.max() <= 255
+        except ValueError:
+            sound = False
+        regular = all(t.count(self.separator) < self.width and t.count('"') % 2 == 0 for t in texts)
+        if sound and regular:
+            return pixels, names.tolist()
+        values, labels = zip(*map(self._parsed_slowly, lines), strict=True)
+        return np.array(values, np.float32), list(labels)
+
+    def _parsed_slowly(self, line: Line) -> tuple[list[Any], str]:
+        """Only this way can say where a fault is."""
+        cells = self._cells(line)
+        if line[1].count('"') % 2:
+            raise self._fault(line[0], "has a line break inside a cell, or a stray quotation mark")
+        if len(cells) <= max(self.pixels) or any(cells[self.width :]):
+            raise self._fault(line[0], f"has {len(cells):,} columns in place of {self.width:,}")
+        values = [as_number(cells[place]) for place in self.pixels]
+        for place, value in zip(self.pixels, values, strict=True):
+            if value is None or not 0 <= value <= 255:
+                found = f"{cells[place][:20]!r} in column {place + 1}"
+                raise self._fault(line[0], f"has {found}, which is no pixel from 0 to 255")
+        return values, "".join(cells[self.label : self.label + 1])
+
+    def _understood(self, labels: list[str], lines: list[int]) -> list[Any]:
+        """Whole numbers, if all of them are: 7, 7.0 and 7,00 are one class."""
+        counts = Counter(labels)
+        values = {label: as_number(label) for label in counts}
+        whole = {k: int(v) for k, v in values.items() if v is not None and v.is_integer()}
+        if counts[labels[-1]] == 1 and labels[-1].lower() in _TOTALS:
+            raise self._fault(lines[-1], f"is a {labels[-1]!r}, and not an image")
+        for label in [label for label in counts if label not in whole]:
+            among_numbers = len(whole) == len(counts) - 1 > 2
+            if not label or (among_numbers and (counts[label] == 1 or label.lower() in _MISSING)):
+                found = f"has the label {label!r} among numbers" if label else "has no label"
+                raise self._fault(lines[labels.index(label)], found)
+            if "\N{REPLACEMENT CHARACTER}" in label:
+                raise InputError(f'The labels in {self.name} are not UTF-8. Save as "CSV UTF-8".')
+        return [whole[label] for label in labels] if len(whole) == len(values) else labels
+
+    def _lines(self, text: io.TextIOWrapper) -> Iterator[Line]:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                raise self._fault(number, f"is over {MAX_LINE:,} characters long")
+            if line.strip(',;|"\x1a \t\n'):
+                yield number, line.rstrip("\x1a\n")
+
+    def _cells(self, line: Line) -> list[str]:
+        try:
+            cells = next(csv.reader([line[1]], delimiter=self.separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise self._fault(line[0], f"is not CSV ({error})") from error
+        return [cell.strip() for cell in cells]
+
+    def _is_row(self, line: Line) -> bool:
+        if line[1].count(self.separator) < _FEWEST_CELLS - 1:
+            return False
+        numbered = sum(any(map(str.isdigit, cell)) for cell in self._cells(line))
+        return numbered >= _FEWEST_CELLS
+
+    def _is_note(self, line: Line) -> bool:
+        """Words alone, as in a footer. A row that was cut short is no note."""
+        if len(line[1]) > 200:
+            return False
+        return all(as_number(cell) is None for cell in self._cells(line))
+
+    def _fault(self, number: int, words: str) -> InputError:
+        return InputError(f"Line {number:,} of {self.name} {words}. Mend that line or delete it.")
