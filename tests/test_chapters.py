@@ -1,31 +1,104 @@
-"""What the chapters claim in prose, and how they are stored. nbval runs their cells."""
+"""How every notebook is stored. nbval runs their cells, and tests/chapters/ checks their prose."""
 
-from pathlib import Path
+import base64
+import io
+import re
+from itertools import pairwise
 
 import nbformat
 import numpy as np
 import pytest
+from book import NOTEBOOKS
+from PIL import Image
 
 import cnn_explorable as cx
+from cnn_explorable.pictures.marks import SHARPNESS, Picture
+from cnn_explorable.pictures.png import MARGIN, stacked
+from cnn_explorable.widgets.card import STILL_NOTE, Card
 
-CHAPTERS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+CHAPTERS = [path for path in NOTEBOOKS if path.name[0].isdigit()]
+CLASSES = {name: getattr(cx, name) for name in cx.__all__ if isinstance(getattr(cx, name), type)}
+WIDGETS = [name for name, kind in CLASSES.items() if issubclass(kind, Card)]
+MACHINE_PATH = r"(?<![\w.:/])/(home|Users|root|tmp|work|usr|opt|var)/|\b[A-Z]:\\|site-packages"
 
 
-@pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
-def test_a_stored_chapter_is_small_and_has_pictures_in_place_of_widgets(path):
+def each(paths):
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
+
+
+def cells(path, kind):
+    return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == kind]
+
+
+def outputs(path):
+    return [output for cell in cells(path, "code") for output in cell.outputs]
+
+
+def prose(path):
+    return "\n\n".join(cell.source for cell in cells(path, "markdown"))
+
+
+def footnote(image):
+    """Which pixels are dark, where a widget's picture has its note."""
+    strip = np.asarray(image.convert("L"))[-(MARGIN + 24) * SHARPNESS :, : 380 * SHARPNESS]
+    return strip < 180
+
+
+@each(NOTEBOOKS)
+def test_it_is_small_and_holds_no_widget_state(path):
     assert path.stat().st_size < 1_000_000
     assert "vnd.jupyter.widget" not in path.read_text("utf-8")
-    for cell in nbformat.read(path, 4).cells:
-        if cell.cell_type == "code" and "cx.Explorer(" in cell.source:
-            assert "image/png" in cell.outputs[0].data
 
 
-def test_the_answers_of_start_here():
-    digits, seven = cx.pretrained("digits"), np.array([(0, 0), (10, 0), (4, 14)])
-    assert digits.read(cx.Drawing([seven / 100 + 9])).label == "7"
+@each(NOTEBOOKS)
+def test_it_was_run_from_top_to_bottom_without_an_error_or_a_warning(path):
+    counts = [cell.execution_count for cell in cells(path, "code")]
+    assert counts == list(range(1, len(counts) + 1))
+    for output in outputs(path):
+        assert output.output_type != "error"
+        assert output.get("name") != "stderr"
 
-    angles = np.linspace(0, 2 * np.pi, 60)
-    assert digits.read(cx.Drawing([np.c_[0.8 * np.cos(angles), np.sin(angles)]])).label == "0"
 
-    forwards, backwards = (digits.read(cx.Drawing([line])) for line in (seven, seven[::-1]))
-    assert forwards.label == backwards.label == "7"
+@each(NOTEBOOKS)
+def test_it_holds_no_path_of_a_machine(path):
+    texts = [prose(path), *(cell.source for cell in cells(path, "code"))]
+    texts += [output.get("text") or output.data.get("text/plain", "") for output in outputs(path)]
+    assert [text for text in texts if re.search(MACHINE_PATH, text)] == []
+
+
+@each(NOTEBOOKS)
+def test_every_chart_has_a_picture(path):
+    for output in outputs(path):
+        if "application/vnd.plotly.v1+json" in output.get("data", {}):
+            assert "image/png" in output.data
+
+
+@each(NOTEBOOKS)
+def test_every_widget_has_a_picture_that_says_how_to_bring_it_to_life(path):
+    assert re.search("picture of the widget.*Run the cell to bring it to life", STILL_NOTE)
+    note = footnote(stacked([Picture.of(400, 1, [])], STILL_NOTE))
+    shown = [output.data for output in outputs(path) if "data" in output]
+    assert not any(re.match(r"\w+\((children|value)=", data["text/plain"]) for data in shown)
+    widgets = [data for data in shown if data["text/plain"].strip("<>") in WIDGETS]
+    assert widgets, "Every notebook has something to touch."
+    for data in widgets:
+        found = footnote(Image.open(io.BytesIO(base64.b64decode(data["image/png"]))))
+        assert (found & note).sum() > 0.8 * (found | note).sum(), data["text/plain"]
+
+
+@each(NOTEBOOKS)
+def test_its_links_lead_somewhere(path):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", prose(path))
+    assert [link for link in links if not (path.parent / link).is_file()] == []
+
+
+def test_each_chapter_ends_with_a_link_to_the_next():
+    for path, following in pairwise(CHAPTERS):
+        assert f"]({following.name})" in cells(path, "markdown")[-1].source, path.name
+
+
+@each(CHAPTERS)
+def test_a_chapter_has_two_or_three_folded_answers(path):
+    # Without the blank lines, an answer's Markdown is shown raw.
+    folded = r"<details><summary>Answer</summary>\n\n.+?\n\n</details>"
+    assert len(re.findall(folded, prose(path), re.DOTALL)) in (2, 3)
