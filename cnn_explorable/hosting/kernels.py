@@ -27,28 +27,27 @@ class Use:
     began: float
     worked: float
     memory: int = 0
+    busy: bool = True
     cpu: float = 0
     message: object = None
-
-    def busy(self, now: float) -> bool:
-        return now - self.worked < _QUIET_SECONDS
 
     def note(self, now: float, memory: int, cpu: float, message: object, running: bool) -> None:
         """A Trainer works on while its kernel reports "idle", so the processor's time counts."""
         if running or message != self.message or cpu - self.cpu > _WORKING_SHARE * _POLL_SECONDS:
-            self.began, self.worked = self.began if self.busy(now) else now, now
+            self.began, self.worked = self.began if self.busy else now, now
+        self.busy = now - self.worked < _QUIET_SECONDS
         self.memory, self.cpu, self.message = memory, cpu, message
 
 
-def to_stop(uses: Mapping[str, Use], now: float, room: int, last_resort: int) -> list[str]:
+def to_stop(uses: Mapping[str, Use], room: int, last_resort: int) -> list[str]:
     """Idle kernels until the rest fit `room`, then busy ones until they fit `last_resort`.
 
     The least recently used go first, and the most recently used never.
     """
     older = sorted(uses, key=lambda name: uses[name].began)[:-1]
     total, chosen = sum(use.memory for use in uses.values()), []
-    for name in sorted(older, key=lambda name: uses[name].busy(now)):
-        if total > (last_resort if uses[name].busy(now) else room):
+    for name in sorted(older, key=lambda name: uses[name].busy):
+        if total > (last_resort if uses[name].busy else room):
             chosen.append(name)
             total -= uses[name].memory
     return chosen
@@ -75,9 +74,9 @@ class FrugalKernelManager(AsyncMappingKernelManager):
             self._watch.start()
 
     async def make_room(self) -> None:
-        now, server = time.monotonic(), psutil.Process().memory_info().rss
-        self._measure(now)
-        for name in to_stop(self._uses, now, self.idle_limit - server, self.busy_limit - server):
+        self._measure(time.monotonic())
+        server = psutil.Process().memory_info().rss
+        for name in to_stop(self._uses, self.idle_limit - server, self.busy_limit - server):
             if name in self:
                 self.log.warning("Stopping kernel %s, to stay within the memory limit.", name)
                 await self.shutdown_kernel(name, now=True)

@@ -8,13 +8,22 @@ import webbrowser
 from pathlib import Path
 
 import nbformat
+from tornado.web import RequestHandler
 from traitlets.config import Config
 from voila.app import Voila
 
 # Voila's page asks a CDN for icons that we do not use, and would wait for it in an offline room.
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob: ws:; frame-ancestors 'self'"
+
+
+def _set_xsrf_cookie(request: RequestHandler, **_: object) -> None:
+    """Without it, a page that is closed or reloaded is not allowed to stop its kernel."""
+    request.xsrf_token  # noqa: B018 - reading it sets the cookie
+
+
 _SETTINGS = {
     "VoilaConfiguration": {
+        "prelaunch_hook": _set_xsrf_cookie,
         "allow_template_override": "NO",
         "extension_denylist": ["jupyterlab-plotly"],
     },

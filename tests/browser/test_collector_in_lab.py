@@ -1,3 +1,5 @@
+import json
+
 from browser.lab import command, draw, expect, place
 
 MARKUP = "<b>山</b> $x$"
@@ -44,3 +46,10 @@ def test_name_draw_train_try_and_keep(lab, tmp_path):
         card.locator("input[accept='.json']").set_input_files(tmp_path / "kept.json")
         expect(status).to_contain_text(f"{MARKUP}: 1, cross: 1")
         assert page.errors == []
+
+        notice = "getComputedStyle(document.querySelector('.cx-card'), '::before').content"
+        assert page.evaluate(notice) == "none"
+        for kernel in json.loads(lab.request("api/kernels")):  # as the memory limit does
+            lab.request(f"api/kernels/{kernel['id']}", "DELETE")
+        page.evaluate("jupyterapp.serviceManager.kernels.refreshRunning()")
+        page.wait_for_function(f"{notice}.includes('kernel has stopped')")
