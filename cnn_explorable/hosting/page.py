@@ -6,6 +6,7 @@ import tempfile
 import threading
 import webbrowser
 from pathlib import Path
+from urllib.parse import quote
 
 import nbformat
 from tornado.web import RequestHandler
@@ -37,11 +38,11 @@ class Page(Voila):
 
     @property
     def display_url(self) -> str:
-        return super().display_url.removesuffix("...") + self.token
+        return super().display_url.removesuffix("...") + quote(self.token)
 
     def launch_browser(self) -> None:
         host = "localhost" if self.ip in ("", "0.0.0.0") else self.ip
-        address = f"{self._url(host)}?token={self.token}"
+        address = f"{self._url(host)}?token={quote(self.token)}"
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
 

@@ -44,6 +44,6 @@ class Sampler(State):
         choices = list((self._classes() or SAMPLES.drawn).values())
         own = choices[self._next_example % len(choices)]
         self._next_example += 1
-        example = in_another_hand(own[self._rng.integers(len(own))], self._rng)
+        example = in_another_hand(own[int(self._rng.integers(len(own)))], self._rng)
         caption = "Showing an example. Draw your own on the pad."
         self.show(in_unit_square(example.strokes), caption=caption)
