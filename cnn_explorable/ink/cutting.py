@@ -56,7 +56,7 @@ class Hand(NamedTuple):
     def cost(self, run: Run, label: str, confidence: float) -> float:
         if not self.figures and run.piece.width < _STEM:
             confidence = 1  # whether a stem is an I or an l says nothing about the cut
-        least, per_width, per_doubt = (0.8, 12, 4) if self.figures else (0.5, 6, 2.5)
+        least, per_width, per_doubt = (0.8, 12, 4.0) if self.figures else (0.5, 6, 2.5)
         misfit = 10 * max(least - run.piece.height, 0)
         misfit += per_width * self.excess_width(run.piece, label)
         return run.joints + misfit - per_doubt * np.log(confidence)
@@ -64,7 +64,7 @@ class Hand(NamedTuple):
 
 def possible_runs(bodies: Sequence[Piece], signs: Sequence[Piece], hand: Hand) -> list[Run]:
     """Every run that might be a character, in order of its start."""
-    owned = [(part, body) for body in bodies for part in _split(body, 0.9 * hand.widest)]
+    owned = [(part, body) for body in bodies for part in _split(body, hand)]
     owned.sort(key=lambda pair: pair[0].x)
     pieces = [part for part, _ in owned]
     costs, touching = [0.0], [False]
@@ -85,7 +85,7 @@ def possible_runs(bodies: Sequence[Piece], signs: Sequence[Piece], hand: Hand) -
     for start in range(len(pieces)):
         for stop in range(start + 1, min(start + _LONGEST_RUN, len(pieces)) + 1):
             piece = joined(pieces[start:stop])
-            if stop > start + 1 and (costs[stop - 1] > _APART or piece.width > 2.4):
+            if stop > start + 1 and (costs[stop - 1] > _APART or piece.width > 3):
                 break
             touches = touching[start] or touching[stop]
             runs.append(Run(start, stop, piece, sum(costs[start + 1 : stop]), touches))
@@ -115,7 +115,7 @@ def best_runs(runs: Sequence[Run], costs: Sequence[float]) -> list[tuple[int, fl
 
 def _cut(part: Piece, hand: Hand) -> tuple[float, bool]:
     """The cost of leaving a piece whole. One stroke on a pad is seldom two characters."""
-    return (-7 if not part.pen else -2 if hand.figures else -4), True
+    return (-7 if not part.pen else -3.5 if hand.figures else -5), True
 
 
 def _joint(a: Piece, b: Piece, hand: Hand) -> tuple[float, bool]:
@@ -134,9 +134,10 @@ def _joint(a: Piece, b: Piece, hand: Hand) -> tuple[float, bool]:
     return float(cost), distance < _TOUCHING
 
 
-def _split(body: Piece, widest: float) -> list[Piece]:
+def _split(body: Piece, hand: Hand) -> list[Piece]:
     """A wide piece in parts, cut where it is narrowest from top to bottom."""
-    if body.width < widest or body.height < 0.5:
+    is_one_letter = not (hand.figures or body.pen)  # or else joined up, which is out of reach
+    if not 0.9 * hand.widest < body.width < 4 or body.height < 0.5 or is_one_letter:
         return [body]
     columns = ((body.points[:, 0] - body.left) / _COLUMN).astype(int)
     tops, bottoms = np.full((2, columns.max() + 1), [[body.bottom], [body.top]])
@@ -144,7 +145,7 @@ def _split(body: Piece, widest: float) -> list[Piece]:
     np.maximum.at(bottoms, columns, body.points[:, 1])
     spans = ndimage.gaussian_filter1d((bottoms - tops).clip(0), 1)
     spans[:4] = spans[-4:] = np.inf
-    cuts = []
+    cuts: list[int] = []
     while len(cuts) < 3 * body.width - 1 and np.isfinite(spans.min()):
         cuts.append(cut := int(spans.argmin()))
         spans[max(cut - 5, 0) : cut + 6] = np.inf

@@ -16,21 +16,21 @@ def amount_of(text: str, decimal_mark: str | None = None) -> Decimal | None:
     A figure that is malformed or ambiguous raises an InputError, which says what to type.
     """
     text = "".join(" " if unicodedata.category(c) == "Sc" else c for c in text)  # currency signs
-    text = re.sub("[−–—]", "-", unicodedata.normalize("NFKC", text))
+    text = re.sub("[−–—]", "-", text)
     text = re.sub(r"(?<=\d)[.,]-(?!\S)", "", text)  # 12,- is a whole 12
     if re.search(r"[^\W\d]\s+-\s+[\d.,]", text):
         raise InputError("The dash may be a minus. Close it up to the number, or remove it.")
     text = re.sub(r"(?<!\S)-\s+(?=[\d.,])", "-", text)
     if split := re.search(r"\d+(?:[.,]\s+|\s+[.,]\s*)\d+", text):
         raise InputError(f"{split[0]} may be one number or two. Close the gap, or put + in it.")
-    if split := re.search(r"(?<![\d.,])[1-9]\d{0,2} \d{3}(?!\d)", text):
+    if split := re.search(r"(?<![\d.,])[1-9]\d{0,2}\s\d{3}(?!\d)", text):
         raise InputError(f"{split[0]} may be one number or two. Close the gap, or put + in it.")
     words = text.replace("+", " ").split()
     if any(word in ("-", "*", "x", "×", "/", "=", "%") for word in words) and re.search(
         r"\d", text
     ):
         raise InputError("Only numbers are added up. Remove the other signs.")
-    numbers = [_number(word, decimal_mark) for word in words if re.search(r"\d", word)]
+    numbers = [_number(word, decimal_mark) for word in words if re.search(r"[\d¼-¾]", word)]
     return exact_sum(numbers) if numbers else None
 
 
@@ -62,7 +62,5 @@ def _number(word: str, decimal_mark: str | None) -> Decimal:
         raise InputError(f"{word} is not a number. Correct it.")
     if len(meanings) > 1:
         small, large = (f"{m.normalize():f}" for m in sorted(meanings, key=abs))
-        raise InputError(
-            f"{word} may be {small} or {large}. Choose the decimal mark, or retype it."
-        )
+        raise InputError(f"{word} may be {small} or {large}. Choose the decimal mark.")
     return meanings.pop()

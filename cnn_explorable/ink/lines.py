@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cnn_explorable.ink.pieces import Piece, could_be_character, writing_size
+from cnn_explorable.ink.pieces import Piece, could_be_character, joined, writing_size
 
 _TILTS = np.radians(np.arange(-20, 20.1, 0.5))
 _LEANS = np.arange(-0.3, 0.71, 0.1)
@@ -82,7 +82,16 @@ def _chains(tall: Sequence[Piece]) -> list[list[Piece]]:
             chains[int(np.argmax(shares))].append(piece)
         else:
             chains.append([piece])
-    return chains
+    for lone in [chain for chain in chains if len(chain) == 1]:  # such as the lower loop of a g
+        others = [(c, n) for c in chains if c is not lone for n in range(len(c))]
+        for chain, place in others:
+            if lone and _stands_on(lone[0], chain[place]):
+                chain[place] = joined([chain[place], lone.pop()])
+    return [chain for chain in chains if chain]
+
+
+def _stands_on(a: Piece, b: Piece) -> bool:
+    return a.overlap(b) >= 0 and a.distance(b) < 0.15 * min(a.height, b.height)
 
 
 def _adopt(piece: Piece, chains: list[list[Piece]], lines: list[list[Piece]]) -> bool:

@@ -47,6 +47,12 @@ def photo_pieces(picture: Image.Image) -> list[Piece]:
             continue  # a frame, or the rim of the sheet
         middle, spread = _middle(mask, pen)
         ink = (middle + np.array([columns.start, rows.start]) - 0.5) * unit + seen.box[:2]
+        in_margin = not ((seen.core[:2] <= ink) & (ink <= seen.core[2:])).all(axis=1).any()
+        if in_margin and (
+            0 in (rows.start, columns.start)
+            or np.equal((rows.stop, columns.stop), grey.shape).any()
+        ):
+            continue  # the desk
         pieces.append(Piece(ink, ink, pen * unit[0], spread * unit[0], peaks[number] < _FAINT))
         inked.append(areas[number])
     if not pieces:

@@ -34,6 +34,10 @@ def sort_out(line: Sequence[Piece], figures: bool) -> tuple[list[Piece], list[Si
         elif not piece.faint or piece.height > 0.6:
             bodies.append(piece)
 
+    # A faint point is kept only where the number would otherwise have none.
+    firm = [sign.piece.x for sign in signs if sign.label != "-" and not sign.piece.faint]
+    signs = [s for s in signs if not (s.piece.faint and any(abs(s.piece.x - x) < 3 for x in firm))]
+
     parts = {body: [body] for body in bodies}
     for piece in loose:
         if host := _host(piece, bodies, figures):
@@ -75,7 +79,7 @@ def _as_sign(piece: Piece, tall: list[Piece], line: Sequence[Piece], figures: bo
     if level < 0.68:  # some write the decimal point half-way up
         is_raised = figures and between and level > 0.3 and not within and not piece.faint
         return Sign(piece, ".", "may be a speck") if is_raised else None
-    if piece.faint and not (figures and between and not within and level < 1.2):
+    if piece.faint and not (figures and between and gap > 0.05 and level < 1.2):
         return None
     is_comma = piece.height > 0.16 and piece.height > 0.8 * piece.width
     unsure = piece.faint or level > 1.35 or (within and clearance < 0.15)

@@ -18,6 +18,7 @@ class Survey(NamedTuple):
     """Lengths are in the picture's pixels. The specimen is its most convincing stroke."""
 
     box: np.ndarray  # left, top, right and bottom, with a margin
+    core: np.ndarray  # the same, without the margin
     size: float  # the height of a character, roughly
     pen: float
     contrast: np.ndarray  # for each channel, the paper minus the specimen
@@ -52,11 +53,12 @@ def survey(picture: Image.Image) -> Survey | None:
     writing = (marks.sharpness > 0.35 * marks.sharpness[main]) & (marks.areas > 2)
     writing &= ~at_border | ((high - low).max(axis=1) < 2 * size)
     writing[main] = True
-    box = np.append(low[writing].min(axis=0)[::-1] - size, high[writing].max(axis=0)[::-1] + size)
+    core = np.append(low[writing].min(axis=0)[::-1], high[writing].max(axis=0)[::-1]) / scale
     if len(specimen) < 4 * size:  # here, upright strokes may have gone as rulings
-        box[[0, 2]] = 0, np.inf
+        core[[0, 2]] = 0, picture.width
     return Survey(
-        (box / scale).clip(0, picture.size * 2).round(),
+        (core + np.array([-1, -1, 1, 1]) * size / scale).clip(0, picture.size * 2).round(),
+        core,
         size / scale,
         marks.widths[main] / scale,
         np.median(pixels[around], axis=0) - pixels[specimen].mean(axis=0),

@@ -20,6 +20,7 @@ from cnn_explorable.ink.sources import to_picture
 from cnn_explorable.ink.writing import Box, Character, Line, NoWritingError, Writing
 
 MAX_LINES = 100
+_MOST_RUNS = 4_000
 SURE = 0.9  # a confidence below this is doubtful
 _CLEAR_CUT = 1.5  # what the next best cutting must cost more, in log odds
 
@@ -50,6 +51,8 @@ def transcribe(
     hand = Hand.of([bodies for bodies, _ in sorted_out], figures)
     runs = [possible_runs(bodies, [s.piece for s in signs], hand) for bodies, signs in sorted_out]
     candidates = [run.piece for line in runs for run in line]
+    if len(candidates) > _MOST_RUNS:
+        raise InputError("Too much of the writing is joined up. Keep the characters apart.")
     images = np.stack([rasterise_points(p.ink @ turn, p.spread, framing) for p in candidates])
     answers = zip(images, predict(images), strict=True)
 
@@ -68,7 +71,7 @@ def _character(
     label, confidence = names[order[0]], float(shares[order[0]])
     doubts = {
         "touches its neighbour": run.touches,
-        "may be two that touch": hand.excess_width(run.piece, label) > 0.25,
+        "may be several that touch": hand.excess_width(run.piece, label) > 0.25,
         "is much smaller than the rest": hand.figures and run.piece.height < 0.58,
         f"may be {names[order[1 % len(order)]]}": confidence < SURE,
     }
@@ -108,5 +111,5 @@ def _spaced(lines: list[list[Placed]], figures: bool) -> tuple[Line, ...]:
 
 def _gap(first: Placed, second: Placed) -> float:
     """A narrow character, such as a 1, is given room on both sides that is no space."""
-    room = sum(max(0.5 - piece.width, 0) / 2 for piece, _ in (first, second))
+    room = sum(max(0.4 - piece.width, 0) / 2 for piece, _ in (first, second))
     return second[0].left - first[0].right - room

@@ -1,10 +1,13 @@
 """The text and the total of some writing, in words and as the LineReader's still shows them."""
 
+from PIL import Image
+
 from ..ink.figures import written
 from ..ink.writing import Line, Writing
 from .colours import INK, MUTED, ORANGE, RULE
-from .marks import Box, Mark, Outline, Picture, Rect, Text
-from .sections import HEADING, heading
+from .marks import SHARPNESS, Box, Mark, Outline, Picture, Rect, Text
+from .png import MARGIN, render, stacked
+from .sections import HEADING, WIDTH, heading
 
 REACH = "Keep characters apart: joined-up words are out of its reach."
 _ROW = 46
@@ -28,10 +31,18 @@ def total_words(writing: Writing | None) -> tuple[str, str]:
     return written(writing.total, writing.decimal_mark), note
 
 
-def ledger_picture(writing: Writing | None, width: float, rows: int) -> Picture:
-    """At most `rows` lines."""
+def proof_still(writing: Writing | None, page: Picture, tiles: Picture, note: str) -> Image.Image:
+    """The whole widget as one image, without its pad."""
+    top, text = HEADING + 6, _ledger_picture(writing, WIDTH - page.width - 28)
+    title = Picture.of(WIDTH, top, heading(Rect(0, 0, WIDTH, top), "A line of writing", REACH))
+    image = stacked([title, text._replace(height=max(text.height, page.height) + 8), tiles], note)
+    image.paste(render(page), (MARGIN * SHARPNESS, (MARGIN + top) * SHARPNESS))
+    return image
+
+
+def _ledger_picture(writing: Writing | None, width: float) -> Picture:
     marks: list[Mark] = heading(Rect(0, 0, width, HEADING), "The text", "type to correct it")
-    lines = list(zip(writing.lines, writing.checks, strict=True))[:rows] if writing else []
+    lines = list(zip(writing.lines, writing.checks, strict=True)) if writing else []
     for number, (line, check) in enumerate(lines):
         y = HEADING + number * _ROW
         marks += [

@@ -8,13 +8,13 @@ from PIL import Image, ImageDraw
 from ..ink.drawing import Drawing
 from ..ink.writing import Character, Writing
 from .colours import BLUE, CARD, GREEN, INK, MUTED, ORANGE, PANEL, PAPER, RULE
-from .marks import Box, Cells, Mark, Outline, Panel, Picture, Rect, Text
+from .marks import SHARPNESS, Box, Cells, Mark, Outline, Panel, Picture, Rect, Text
 from .sections import HEADING, heading
 
 PAGE_WIDTH = 480
 _LOWEST, _TALLEST = 190, 600
 _LARGEST_CHARACTER = 42  # pixels up
-_DETAIL, _COLOURS = 1.5, 96
+_COLOURS = 64
 
 
 class Proof(NamedTuple):
@@ -35,12 +35,14 @@ def lay_out(writing: Writing | None) -> Proof:
     scale = min(PAGE_WIDTH / wanted[0], _TALLEST / wanted[1], _LARGEST_CHARACTER / size)
     shape = np.array([PAGE_WIDTH, max(round(wanted[1] * scale), _LOWEST)])
     origin = (low + high - shape / scale) / 2 - (0, 0.1 * size)
+    # Strokes are boxed along their middles, and cost far fewer bytes than grainy paper.
+    margin, detail = (4, SHARPNESS) if isinstance(writing.page, Drawing) else (2, 1.5)
 
     def placed(character: Character) -> Rect:
         first, last = (np.reshape(character.box, (2, 2)) - origin) * scale + (0, HEADING)
-        return Rect(*first.round().tolist(), *(last - first).round().tolist()).grown(2)
+        return Rect(*first.round().tolist(), *(last - first).round().tolist()).grown(margin)
 
-    view = _view(writing.page, origin, scale * _DETAIL, (shape * _DETAIL).astype(int))
+    view = _view(writing.page, origin, scale * detail, (shape * detail).astype(int))
     backdrop = _as_cells(view, Rect(0, HEADING, *shape.tolist()))
     return Proof(backdrop, [[placed(c) for c in line.characters] for line in writing.lines])
 
@@ -54,9 +56,9 @@ def _view(
         pen = ImageDraw.Draw(large)
         for stroke in page.strokes:
             path = ((stroke - origin) * 2 * scale).clip(-1e4, 1e4)
-            pen.line(path.ravel().tolist(), INK, 9, "curve")
+            pen.line(path.ravel().tolist(), INK, 11, "curve")
             for end in path[[0, -1]].tolist():
-                pen.circle(end, 4.5, INK)
+                pen.circle(end, 5.5, INK)
         return large.reduce(2)
     inside = np.append(origin, origin + shape / scale).clip(0, page.size * 2)
     left, top, right, bottom = ((inside - np.tile(origin, 2)) * scale).round().astype(int).tolist()

@@ -59,5 +59,5 @@ class Ledger(ipywidgets.VBox):
 
 
 def _span(text: str, kind: str = "") -> str:
-    """With a tooltip, since a long one is cut short."""
+    """With a tooltip, since a long amount is cut short."""
     return f'<span class="{kind}" title="{html.escape(text)}">{html.escape(text)}</span>'

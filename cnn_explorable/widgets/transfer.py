@@ -19,7 +19,8 @@ _UPLOAD_LIMIT = 250_000_000  # above the largest network that can be built
 def download_link(name: str, content: bytes) -> str:
     """HTML for a link that saves `content` as a file."""
     address = f"data:application/octet-stream;base64,{base64.b64encode(content).decode()}"
-    size = f"{len(content) / 1e6:.1f} MB" if len(content) > 1e5 else f"{len(content) / 1e3:.0f} kB"
+    kilobytes = max(len(content) / 1e3, 1)
+    size = f"{kilobytes / 1e3:.1f} MB" if kilobytes > 100 else f"{kilobytes:.0f} kB"
     name = html.escape(name)
     return f'<a download="{name}" href="{address}">Save {name} ({size})</a>'
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from scipy import ndimage
 
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
@@ -118,6 +119,12 @@ def test_photos_are_centred_by_mass_for_digits():
     assert likeness(write(seven), seven, DIGIT_FRAMING) > 0.95
 
 
+@pytest.mark.parametrize("scene", ["plain", "ballpoint", "ruled", "speckled"])
+def test_the_dot_of_an_i_stays_and_nothing_else_does(scene):
+    i = Drawing([[(0.5, 0.4), (0.5, 0.85)], [(0.5, 0.18)]])
+    assert ndimage.label(to_image(SCENES[scene](i), LETTER_FRAMING) > 0.3)[1] == 2
+
+
 def test_a_blot_above_a_seven_is_not_taken_for_a_dot():
     seven = forms("7")[0]
     picture = write(seven)
@@ -162,6 +169,8 @@ ENCODINGS = {
     **{f: lambda p, f=f: encoded(p, f) for f in ["PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF"]},
     "memoryview": lambda p: memoryview(encoded(p, "PNG")),
     "EXIF": turned_by_exif,
+    "12 megapixels, turned": lambda p: turned_by_exif(p.convert("L").resize((4000, 3000), 0)),
+    "light on dark": lambda p: 255 - np.asarray(p),
     "palette": lambda p: encoded(p.convert("P"), "PNG"),
     "transparent palette": lambda p: encoded(p.quantize(2), "GIF", transparency=0),
     "CMYK": lambda p: encoded(p.convert("CMYK"), "JPEG"),
