@@ -83,7 +83,7 @@ def _grid(plate: Plate, rect: Rect) -> list[Mark]:
         for (row, column), text in np.ndenumerate(texts):
             x = rect.x + (column + 0.5) * cell
             y = rect.y + (row + 0.5) * rect.height / len(texts) + 0.36 * size
-            colour = text_colour_on(shades[row, column], plate.palette)
+            colour = text_colour_on(int(shades[row, column]), plate.palette)
             quiet = colour == text_colour_on(0) and plate.values[row, column] == 0
             marks.append(Text(x, y, text, size, MUTED if quiet else colour, "center"))
     return marks
