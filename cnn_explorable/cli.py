@@ -1,6 +1,7 @@
 """The `cnn-explorable` command. Each sub-command imports what it needs, so `--help` is quick."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +13,8 @@ from cnn_explorable.hosting import app
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a class's name may be in any script
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return arguments.run(arguments) or 0
     except (InputError, OSError) as error:

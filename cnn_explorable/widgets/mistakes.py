@@ -63,7 +63,7 @@ class Mistakes(Lens):
         if self.confusions:
             self._figure()  # plotly's first is slow to build, and should not hold up a click
             if self.state is not getattr(network, "state", network):
-                self._matrix.send(0)
+                self._matrix.send(0) if len(self.confusions.rows()) else self.send(0)
 
     def send(self, index: int) -> None:
         """Make the image at `index` of the scored examples the shared input."""

@@ -44,9 +44,9 @@ class Trainer(Card):
         network.check_examples(data.train)
         Driver.pause_active()  # a re-run cell would leave its old Trainer going, unseen
         self._given = self._base = network  # the controls vary the base: given or uploaded
-        self.settings = Settings(
-            data, recipe or Recipe(epochs=1 if len(data.train) > 20_000 else 3)
-        )
+        # A small set needs many epochs to make a hundred steps.
+        epochs = 1 if len(data.train) > 20_000 else max(3, min(3200 // len(data.train), 100))
+        self.settings = Settings(data, recipe or Recipe(epochs=epochs))
         self._chart, self._first_labels = Chart(), dict[str, str]()
         self._quiet = False
         super().__init__(self._build())

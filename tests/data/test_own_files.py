@@ -65,6 +65,19 @@ def test_writing_is_framed_as_read_would_frame_it(side):
         )
 
 
+@pytest.mark.parametrize("trouble", ["uneven light", "a shadow", "a ruling"])
+def test_what_is_not_ink_stays_out_of_the_image(trouble):
+    page = np.asarray(written("T", 200, "black").convert("L"), float)
+    y, x = np.indices(page.shape)
+    light = {
+        "uneven light": 0.5 + x / 400,
+        "a shadow": 1 - 0.4 * np.exp(-((x - 60) ** 2 + (y - 130) ** 2) / 900),
+        "a ruling": np.where(y == 180, 0.6, 1),
+    }[trouble]
+    clean, troubled = cx.load_dataset([page, page * light], [0, 1], framing="writing").train.images
+    assert np.corrcoef(clean.ravel(), troubled.ravel())[0, 1] > 0.85
+
+
 def test_the_widgets_take_a_folder_and_keep_its_names_as_text(tmp_path):
     fill_folder(tmp_path, {"0": "L", "1": "T", "2": "X"})
     classes = ("<img src=x onerror=alert(1)>", "=SUM(A1)", "七 ж")
@@ -73,7 +86,9 @@ def test_the_widgets_take_a_folder_and_keep_its_names_as_text(tmp_path):
     explorer, mistakes = cx.Explorer(network, data=data), cx.Mistakes(network, data=data)
     explorer.pick(label=classes[0])
     mistakes.view = "classes"
-    shown = [explorer, mistakes, cx.Trainer(network, data)]
+    trainer = cx.Trainer(network, data)
+    assert trainer.settings.recipe.epochs == 100  # of one step each
+    shown = [explorer, mistakes, trainer]
     for widget in shown:
         shown += getattr(widget, "children", ())
     pages = [widget.value for widget in shown if isinstance(widget, ipywidgets.HTML)]

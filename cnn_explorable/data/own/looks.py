@@ -56,7 +56,7 @@ def measured_framing(images: np.ndarray) -> Framing:
     size = max(round(float(np.median((end - first).max(axis=1)))), 4)
     pen = float(np.median(pen_width(ink)))
     for known in (DIGIT_FRAMING, LETTER_FRAMING):  # so that a part of MNIST is framed as all of it
-        if centre == known.centre and abs(size - known.size) <= 1 and abs(pen - known.pen) < 0.4:
+        if centre == known.centre and abs(size - known.size) <= 1 and abs(pen - known.pen) < 0.7:
             return known
     return Framing(size, centre, min(max(round(pen, 1), 1), size / 4))
 

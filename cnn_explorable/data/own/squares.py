@@ -3,33 +3,23 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import astuple, replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 from tqdm.auto import tqdm
 
-from cnn_explorable.data.own.looks import KINDS, is_plain, kind_of, measured_framing, pen_width
+from cnn_explorable.data.own.clean_writing import frame_if_clean
+from cnn_explorable.data.own.looks import KINDS, is_plain, kind_of, measured_framing
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
 from cnn_explorable.ink.framing import SIDE, Framing
 from cnn_explorable.ink.image import to_image
-from cnn_explorable.ink.shrinking import (
-    FAINT,
-    PictureFraming,
-    border,
-    contrast,
-    cropped,
-    flattened,
-    placed,
-)
+from cnn_explorable.ink.shrinking import PictureFraming, border, contrast, flattened
 from cnn_explorable.ink.sources import to_picture
 
 _SAMPLE = 25
-_THUMBNAIL = 64  # a picture this small has been cut out already, and holds no specks or rulings
-_SPECK = 0.02  # of all the ink
 _AT_ONCE = 1024
 
 Pictures = np.ndarray | Sequence[Any]
@@ -78,7 +68,7 @@ def to_squares(
 
 
 def _of_kind(kind: Any, framing: Framing) -> Framing:
-    return framing if kind == "writing" else PictureFraming(*astuple(framing), kind)  # type: ignore[call-arg]
+    return framing if kind == "writing" else PictureFraming(**asdict(framing), kind=kind)
 
 
 def _sample(pictures: Pictures) -> list[Image.Image]:
@@ -95,28 +85,8 @@ def _square(source: Any, framing: Framing, ready: bool) -> np.ndarray:
     picture = to_picture(source)
     if ready and picture.size == (SIDE, SIDE):
         return np.asarray(flattened(picture).convert("L"))
-    image = None if isinstance(framing, PictureFraming) else _clean_writing(picture, framing)
+    image = None if isinstance(framing, PictureFraming) else frame_if_clean(picture, framing)
     return np.rint(255 * (to_image(picture, framing) if image is None else image))
-
-
-def _clean_writing(picture: Image.Image, framing: Framing) -> np.ndarray | None:
-    """Ink alone on plain paper needs no search, and is framed many times faster without one."""
-    ink = contrast(picture)
-    if not ink.any() or not is_plain(ink):
-        return None
-    character = cropped(ink)
-    if max(picture.size) > _THUMBNAIL:
-        marks, _ = ndimage.label(character > FAINT, np.ones((3, 3)))
-        areas = np.bincount(marks.ravel(), minlength=2)[1:]
-        specks = areas.min() < _SPECK * areas.sum()
-        if specks or border(ink).max() > FAINT / 2 or max(character.shape) < SIDE:
-            return None
-    character = ((character - 0.1) / 0.8).clip(0, 1)  # without the grain of paper and ink
-    longer, pen = max(character.shape), framing.pen / framing.size
-    if (extra := round((pen * longer - float(pen_width(character))) / (1 - pen))) > 0:
-        widened = np.pad(character, (extra // 2 + 1, extra // 2 + 1))
-        character = cropped(ndimage.maximum_filter(widened, extra + 1))
-    return placed(character, framing)
 
 
 def _on_dark_paper(images: np.ndarray) -> np.ndarray:
