@@ -21,6 +21,7 @@ quick = settings(max_examples=30, derandomize=True, deadline=None, database=None
 points = st.tuples(st.integers(0, 50), st.integers(0, 50))
 scribbles = st.lists(st.lists(points, min_size=1, max_size=6), min_size=1, max_size=3)
 framings = st.sampled_from([DIGIT_FRAMING, LETTER_FRAMING])
+BOXED = Framing(size=22, centre="box", pen=3)  # what the answers below were worked out for
 
 
 def test_an_upright_line_is_as_wide_as_the_pen_and_as_long_as_the_size():
@@ -36,7 +37,7 @@ def test_a_dot_is_a_disc_of_the_pens_width():
 
 
 def test_x_runs_right_and_y_down_and_the_pen_lifts_between_strokes():
-    image = to_image(Drawing([[(0, 0), (9, 0)], [(0, 9)]]), LETTER_FRAMING)
+    image = to_image(Drawing([[(0, 0), (9, 0)], [(0, 9)]]), BOXED)
     assert image[4, 23] == image[23, 4] == 1
     assert image[14].max() == image[23, 23] == 0
 
@@ -60,7 +61,7 @@ def test_letters_match_distances_to_segments_worked_one_by_one(strokes):
             along = 0 if a == b else ((pixels - a) / (b - a)).real.clip(0, 1)
             distance = np.minimum(distance, abs(a + along * (b - a) - pixels))
     expected = (0.5 + (1.5 - distance) / 1.7).clip(0, 1)
-    np.testing.assert_allclose(to_image(Drawing(strokes), LETTER_FRAMING), expected, atol=0.06)
+    np.testing.assert_allclose(to_image(Drawing(strokes), BOXED), expected, atol=0.06)
 
 
 @quick
