@@ -90,12 +90,13 @@ def walk(folder: Path, chapters: list[Path], hurry: float | None) -> None:
         page = lab.browser.new_page(viewport={"width": 1440, "height": 900})
         page.set_default_timeout(120_000)
         page.goto(f"http://127.0.0.1:{lab.port}/lab?token={lab.token}")
+        wait_for_kernel(page)  # of chapter 00, which the workspace opens
         head("chapter", "time", "peak of server and kernels", "kernels alive at its end")
         for number, path in enumerate([*chapters, chapters[0]]):
             began, mark, back = time.perf_counter(), len(gauge.totals) - 1, number == len(chapters)
-            if back:
+            if back or not number:
                 command(page, "docmanager:open", path=f"notebooks/{path.name}")
-            elif number:
+            else:
                 scroll_to_end(page)
                 page.locator(f"{SHOWN} a[href*='{path.name}']").last.click()
             page.wait_for_function(
