@@ -83,8 +83,9 @@ def test_the_quadratic_cost_hardly_pushes_when_badly_wrong():
     assert np.diff(quadratic) / np.diff(cross_entropy) == pytest.approx(2 * right_share(-7), 0.01)
 
 
-def test_adam_rescues_the_sigmoid(chapter):
-    assert chapter.trial(cx.Sigmoid, optimizer="adam", learning_rate=0.003) > 0.6
+def test_a_higher_rate_makes_up_for_the_quadratic_cost(chapter):
+    accuracy = chapter.trial(cost="quadratic", learning_rate=0.15)
+    assert accuracy == pytest.approx(chapter.scores["plain"], abs=0.07)
 
 
 def test_from_zeros_only_the_last_biases_move(chapter):

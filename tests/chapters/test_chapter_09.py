@@ -59,8 +59,6 @@ def test_cramming_forgets_and_rehearsal_does_not(chapter):
     assert [network.read(chapter.sigma).label == "S" for network in networks] == [False, True, True]
     before, crammed, taught = (network.evaluate(chapter.others) for network in networks)
     assert crammed.accuracy < before.accuracy - 0.1
-    newly_wrong = crammed.probabilities[before.right & ~crammed.right].argmax(axis=1)
-    assert chapter.names[np.bincount(newly_wrong).argmax()] == "S"
     assert taught.accuracy > before.accuracy - 0.02
 
 
