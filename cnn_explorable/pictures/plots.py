@@ -9,9 +9,11 @@ import numpy as np
 from .axes import AXIS, LOOK, Axes, round_ticks, series_colour
 from .colours import INK, MUTED
 from .marks import Box, Line, Mark, Picture, Rect, Text
-from .sections import WIDTH
+from .png import MARGIN
 
 HEIGHT = 360  # JupyterLab's own, for a plotly figure
+# JupyterLab shows the picture, unscaled, until it is pointed at: it must fit a narrow window.
+_WIDTH, _HEIGHT = 728, HEIGHT - 2 * MARGIN
 _MOST_DOTS = 30
 _MOST_NAMES = 40
 
@@ -82,13 +84,13 @@ class Plot:
 
     def picture(self) -> Picture:
         (across, x_labels), (up, y_labels) = self._x_axis(), self._y_axis()
-        axes = Axes(Rect(56, 52, WIDTH - 72, HEIGHT - 96), across, up)
+        axes = Axes(Rect(56, 52, _WIDTH - 72, _HEIGHT - 96), across, up)
         marks = axes.grid(x_labels, y_labels)
-        y_title = Text(0, 42, self.y_title, 12, MUTED).within(WIDTH / 3)
-        marks += [Text(0, 17, self.title, 14, bold=True).within(WIDTH), y_title]
-        marks.append(Text(WIDTH / 2 + 20, HEIGHT - 6, self.x_title, 12, MUTED, "center"))
+        y_title = Text(0, 42, self.y_title, 12, MUTED).within(_WIDTH / 3)
+        marks += [Text(0, 17, self.title, 14, bold=True).within(_WIDTH), y_title]
+        marks.append(Text(_WIDTH / 2 + 20, _HEIGHT - 6, self.x_title, 12, MUTED, "center"))
         left = max(56, y_title.width + 32)
-        room = (WIDTH - left) / len(self.series)
+        room = (_WIDTH - left) / len(self.series)
         for number, (name, values) in enumerate(self.series.items()):
             colour = series_colour(number)
             marks += self._bars(axes, number, values) if self.bars else []
@@ -97,7 +99,7 @@ class Plot:
                 label = Text(left + 15, 42, name, 12, INK).within(room - 20)
                 marks += [Box(Rect(left, 33, 10, 10), colour), label]
                 left += min(room, label.width + 35)
-        return Picture.of(WIDTH, HEIGHT, marks)
+        return Picture.of(_WIDTH, _HEIGHT, marks)
 
     def _bars(self, axes: Axes, number: int, values: list[float]) -> list[Mark]:
         width = 0.8 * axes.area.width / len(values) / len(self.series)

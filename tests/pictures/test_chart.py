@@ -39,7 +39,7 @@ def test_a_chart_is_a_small_plotly_figure_with_a_picture_and_a_fixed_text():
 
 def test_the_picture_fits_a_notebook_without_being_scaled():
     png = cx.chart([1, 2])._repr_mimebundle_()[0]["image/png"]
-    assert Image.open(io.BytesIO(png)).width <= 928
+    assert Image.open(io.BytesIO(png)).size == (760, 360)  # as tall as the live chart
 
 
 def test_bars_in_the_picture_are_as_tall_as_their_values():
