@@ -7,13 +7,27 @@ import plotly.graph_objects as go
 from ..pictures.curves import Curve, layout, traces
 
 
+class _EmptyFigure(go.FigureWidget):
+    """anywidget drops all updates to a widget whose first module takes over 2 s to load.
+
+    plotly's does on a slow computer. So this starts without it, and gets it as a hot reload.
+    """
+
+    _esm = "export default { render() {} }"
+
+
 class Chart:
     def __init__(self) -> None:
         self.curves: list[Curve] = []
         empty = [{"type": "scatter", "xaxis": f"x{n}", "yaxis": f"y{n}"} for n in ("", "2")]
-        self.figure = go.FigureWidget(empty, layout())  # plotly hides axes that have no trace
+        self.figure = _EmptyFigure(empty, layout())  # plotly hides axes that have no trace
         self.figure._config |= {"displayModeBar": False}
         self._remember()
+
+    def send_plotly(self) -> None:
+        """To a page that has just shown the chart. It stays out of the state that a reload gets."""
+        module = {"_esm": str(go.FigureWidget._esm)}
+        self.figure._send({"method": "update", "state": module, "buffer_paths": []})
 
     def add(self, curve: Curve) -> None:
         self.figure.add_traces(traces(curve, len(self.curves)))

@@ -131,7 +131,9 @@ class Trainer(Card):
             )
         rate, epochs, *folded = self.settings.controls.values()
         self._bar, self._words = ipywidgets.FloatProgress(max=1), ipywidgets.HTML()
-        self._view = View("The first filters, and a few validation images.").add_class("cx-still")
+        self._view = View(
+            "The first filters, and a few validation images.", on_shown=self._chart.send_plotly
+        ).add_class("cx-still")
         self._view.pointer.observe(lambda change: self._chart.fit(change.new), "width")
         self._time = ipywidgets.IntSlider(description="Timeline", max=0, readout=False)
         self._time.observe(self._callback(self._show_network), "value")
@@ -143,7 +145,7 @@ class Trainer(Card):
             self._bar,
             self._words,
             Problem(self.state),
-            self._chart.figure,
+            ipywidgets.VBox([self._chart.figure]).add_class("cx-curves"),
             self._view,
             ipywidgets.HBox([self._time, self._moment, self._transfer]).add_class("cx-row"),
             ipywidgets.Accordion(folds, titles=("More settings", "The Python that repeats this")),

@@ -33,9 +33,10 @@ class View(ipywidgets.Box):
         on_click: Callable[[Point], None] = lambda place: None,
         on_key: Callable[[str], None] = lambda key: None,
         on_drag: Callable[[Point, Point], None] = lambda start, place: None,
+        on_shown: Callable[[], None] = lambda: None,
     ) -> None:
         self._painter, self._outlines = Painter(), ipywidgets.HTML()
-        self._on_click, self._on_key = on_click, on_key
+        self._on_click, self._on_key, self._on_shown = on_click, on_key, on_shown
         self.picture = Picture(1, 1, [], [])
         self.pointer = Pointer(label=label, painter=self._painter.manager.model_id)
         self.pointer.observe(lambda change: on_point(change.new and self._at(change.new)), "point")
@@ -58,6 +59,7 @@ class View(ipywidgets.Box):
                 self._on_key(key)
             case {"shown": True}:
                 self._painter.paint(self.picture, afresh=True)
+                self._on_shown()
 
 
 def show_all(pairs: list[tuple[View, Picture]]) -> None:
