@@ -90,7 +90,7 @@ class Network:
             batch = images[start : start + size]
             if len(batch) < size:  # filled up, so that one compiled function serves every length
                 batch = np.resize(batch, (size, SIDE, SIDE))
-            answers.append(_predict(self.stages, self.weights, batch))
+            answers.append(np.asarray(_predict(self.stages, self.weights, batch)))
         return np.concatenate(answers)[: len(images)]
 
     def evaluate(self, examples: Examples) -> Evaluation:

@@ -12,6 +12,7 @@ from typing import ClassVar, Literal
 from ..data.examples import Examples
 from ..training.run import Run
 from ..training.timeline import Timeline
+from .host import release_freed_memory
 
 PACE = 0.4  # seconds between snapshots; Pause and Stop drop the steps under way, so need not wait
 Status = Literal["running", "paused", "ended"]
@@ -126,6 +127,8 @@ class Driver:
             run.advance(1)
         else:
             next(self._snapshots)
+        if not before or run.finished:  # no more often: taking the memory again is slow
+            release_freed_memory()
         if before and run.step > before and not single:  # the first step waits for the compiler
             latest = (time.monotonic() - began) / (run.step - before)
             self.seconds_a_step = 0.8 * (self.seconds_a_step or latest) + 0.2 * latest

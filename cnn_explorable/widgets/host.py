@@ -1,9 +1,17 @@
-"""A repair to the kernel that widgets need while a cell awaits."""
+"""Repairs to the kernel that the widgets run in."""
 
+import ctypes
+import platform
 from functools import cache
 from typing import Any
 
 from IPython import get_ipython
+
+
+def release_freed_memory() -> None:
+    """glibc keeps hundreds of MB that compiling and training have freed; Binder counts them."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @cache
