@@ -1,6 +1,6 @@
 """Run the chapters on the starter sets, and store their outputs with a picture for each widget.
 
-    python scripts/refresh_chapters.py [NOTEBOOK ...]
+python scripts/refresh_chapters.py [NOTEBOOK ...]
 """
 
 import os

@@ -57,7 +57,7 @@ class Hand(NamedTuple):
         if not self.figures and run.piece.width < _STEM:
             confidence = 1  # whether a stem is an I or an l says nothing about the cut
         least, per_width, per_doubt = (0.8, 12, 4.0) if self.figures else (0.5, 6, 2.5)
-        misfit = 10 * max(least - run.piece.height, 0)
+        misfit = 10.0 * max(least - run.piece.height, 0)
         misfit += per_width * self.excess_width(run.piece, label)
         return run.joints + misfit - per_doubt * np.log(confidence)
 

@@ -67,7 +67,7 @@ class Plot:
             style = {"type": "bar", "textposition": "outside", "cliponaxis": False}
             style = style if self.bars else {"type": "scatter", "mode": f"lines{dots}"}
             traces.append(trace | style | {"marker": {"color": series_colour(number)}})
-        layout = LOOK | {
+        layout: dict[str, Any] = LOOK | {
             "height": HEIGHT,
             "margin": {"l": 72, "r": 24, "t": 64, "b": 48},
             "title": {"text": f"<b>{_plain(self.title)}</b>", "font": {"size": 14}}

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 
 from cnn_explorable.data.catalogue import load_dataset
 from cnn_explorable.data.examples import Examples
@@ -32,8 +33,9 @@ def test_a_starter_is_small_balanced_and_never_repeats_an_image(name, classes, p
 @pytest.mark.parametrize("name", STARTERS)
 def test_labels_belong_to_their_images(name):
     data = load_dataset(name)
-    train, test = (
-        split.images.reshape(-1, 784).astype(np.float32) for split in (data.train, data.test)
+    train, test = (  # blurred, so that thin strokes a pixel apart are still alike
+        gaussian_filter(split.images.astype(np.float32), 1, axes=(1, 2)).reshape(-1, 784)
+        for split in (data.train, data.test)
     )
     nearest = ((train**2).sum(axis=1) - 2 * test @ train.T).argmin(axis=1)
     assert (data.train.labels[nearest] == data.test.labels).mean() > 0.8
