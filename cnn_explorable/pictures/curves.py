@@ -106,7 +106,7 @@ def curves_picture(curves: Sequence[Curve]) -> Picture:
         marks += heading(Rect(left, 0, WIDTH / 2, HEADING), title, note)
         axes, style = Axes(area, (0, last), (0, top)), ".0%" if chart == "accuracy" else ".2g"
         marks += axes.grid(
-            {0: "0", last / 2: f"{last / 2:.3g} epochs", last: f"{last:.3g}"},
+            {0: "0", last / 2: "epochs", last: f"{last:.3g}"},
             {value: format(value, style) for value in (0, top / 2, top)},
         )
         for number, (_, validation, xs, ys) in own:

@@ -48,7 +48,7 @@ class AnswerSection:
             for place, name in enumerate(classes)
             if self._pitch >= 10
         ]
-        note = f"softmax · {len(classes)} scores that sum to 100%"
+        note = f"softmax · {len(classes)} shares that sum to 100%"
         self._fixed = [Panel(head, heading(head, "Its answer", note)), Panel(line, names)]
 
     def panels(self, reading: Reading | None) -> list[Panel]:

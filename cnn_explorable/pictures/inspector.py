@@ -118,8 +118,8 @@ def _parts(stage: Stage, source: str, terms: dict[str, np.ndarray]) -> list[Term
         case Softmax():
             return [
                 *("exp(", named("input", "raw score"), "−", named("top", "top score"), ") ="),
-                term("its weight", terms["power"], decimals=3),
-                *("÷", term("all the weights", terms["total"], decimals=3)),
+                term("made positive", terms["power"], decimals=3),
+                *("÷", term("all of them", terms["total"], decimals=3)),
             ]
     return [f"{words_for(stage).title} of", named("input", source)]
 

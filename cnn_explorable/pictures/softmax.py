@@ -45,7 +45,7 @@ class Columns:
     def picture(self, scores: np.ndarray, shares: np.ndarray, selected: int) -> Picture:
         powers = powers_of(scores)
         drag = f"drag any bar up or down, from {number(-self.limit, 0)} to {number(self.limit, 0)}"
-        total = f"weight = exp(score − top score) · together {number(powers.sum(), 3)}"
+        total = f"exp(score − top score) · together {number(powers.sum(), 3)}"
         panels = [
             self._scores(scores, drag),
             self._row(
@@ -54,7 +54,7 @@ class Columns:
             self._row(
                 _SHARES,
                 "3. Shares",
-                f"each weight ÷ {number(powers.sum(), 3)} · together {shares.sum():.0%}",
+                f"each of those ÷ {number(powers.sum(), 3)} · together {shares.sum():.0%}",
                 shares,
                 [percent(each) for each in shares],
             ),

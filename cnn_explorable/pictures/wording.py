@@ -53,4 +53,4 @@ def words_for(stage: Stage) -> Words:
             return Words("Dropout", "only in training", "Outside training, nothing is dropped.")
         case Dense():
             return Words("Dense", f"{count:,} neurons", "Weigh every input, and add them up.")
-    return Words("Softmax", f"{count} scores that sum to 100%", "Scores become shares of 100%.")
+    return Words("Softmax", f"{count} shares that sum to 100%", "Scores become shares of 100%.")

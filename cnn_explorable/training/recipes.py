@@ -103,13 +103,7 @@ def _check_number(name: str, value: float, *, whole: bool) -> None:
 
 _QUICK = Recipe(schedule="triangle", label_smoothing=0.05)
 # No label smoothing: it would make the networks less sure than they are right.
-_BEST = Recipe(
-    schedule="triangle",
-    batch_size=128,
-    weight_decay=0.1,
-    filter_penalty=0.03,
-    generated_per_class=1500,
-)
+_BEST = Recipe(schedule="triangle", batch_size=128, weight_decay=0.1, filter_penalty=0.03)
 
 _RECIPES = {
     "digits": {
@@ -118,7 +112,9 @@ _RECIPES = {
         "reference": Recipe(
             optimizer="sgd", learning_rate=0.03, batch_size=10, epochs=60, weight_decay=2e-5
         ),
-        "best": replace(_BEST, learning_rate=0.004, epochs=70, augmentation=1),
+        "best": replace(
+            _BEST, learning_rate=0.004, epochs=140, augmentation=1, generated_per_class=500
+        ),
     },
     "letters": {
         "quick": replace(
@@ -131,12 +127,19 @@ _RECIPES = {
         ),
         "reference": Recipe(learning_rate=1e-4, batch_size=32, epochs=10, examples=88_799),
         "best": replace(
-            _BEST, learning_rate=0.002, epochs=40, augmentation=0.8, filter_penalty=0.002
+            _BEST,
+            learning_rate=0.002,
+            epochs=40,
+            augmentation=0.8,
+            filter_penalty=0.002,
+            generated_per_class=1500,
         ),
     },
     "letters-deep": {
         "quick": replace(_QUICK, learning_rate=0.003, batch_size=128, epochs=1),
-        "best": replace(_BEST, learning_rate=0.003, epochs=25, augmentation=1),
+        "best": replace(
+            _BEST, learning_rate=0.003, epochs=26, augmentation=1, generated_per_class=1000
+        ),
     },
 }
 

@@ -27,7 +27,7 @@ _KEY_STEP = 0.5
 _LARGEST = 1e6
 _LABELS = [
     "The image, and the answer as 100 squares.",
-    "Scores, weights and shares. Left and right choose a class; up and down change its score.",
+    "Scores and shares. Left and right choose a class; up and down change its score.",
     "The arithmetic of the chosen class.",
 ]
 

@@ -43,7 +43,7 @@ def test_the_written_step_gives_the_packages_falling_losses(chapter):
     assert (np.diff(chapter.ours) < -0.2).all()
 
 
-def test_512_images_are_overfitted_and_5000_read_better(chapter):
+def test_512_images_are_overfitted_and_5120_read_better(chapter):
     assert (np.diff(chapter.epoch_losses) < 0).all()
     assert 0.3 < chapter.unseen < chapter.seen - 0.2
     assert chapter.trainer.status == "ended"
