@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import jax
+import psutil
 from jax import Array
 
 # Makes XLA store a value. Left alone, it recomputes transposes and gathers inside each of
@@ -16,10 +17,19 @@ def on_cpu() -> bool:
     return jax.default_backend() == "cpu"
 
 
-def compiled(function: Callable[..., Any]) -> Any:
+def cores() -> int:
+    """How many this process may use. macOS cannot restrict that."""
+    return psutil.cpu_count() if psutil.MACOS else len(psutil.Process().cpu_affinity())
+
+
+def compiled(function: Callable[..., Any], *, one_thread: bool = False) -> Any:
     """`jax.jit` with the first argument static. JAX 0.10 drops `settle` unless told not to."""
-    options = {"xla_disable_hlo_passes": "cse_barrier_expander"} if on_cpu() else None
-    return jax.jit(function, static_argnums=0, compiler_options=options)
+    options = {
+        "xla_disable_hlo_passes": "cse_barrier_expander"
+        + ",cpu-parallel-task-assigner" * one_thread,
+        "xla_cpu_multi_thread_eigen": not one_thread,
+    }
+    return jax.jit(function, static_argnums=0, compiler_options=options if on_cpu() else None)
 
 
 def swapped(matrix: Array) -> Array:

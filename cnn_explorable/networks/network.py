@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -85,13 +86,18 @@ class Network:
         images = _checked_batch(images)
         widest = max(math.prod(stage.shape) for stage in self.stages)
         size = min(_BATCH, _BATCH_VALUES // widest)
-        answers = [np.empty((0, len(self.classes)), np.float32)]
-        for start in range(0, len(images), size):
+
+        def answer(start: int) -> np.ndarray:
             batch = images[start : start + size]
             if len(batch) < size:  # filled up, so that one compiled function serves every length
                 batch = np.resize(batch, (size, SIDE, SIDE))
-            answers.append(np.asarray(_predict(self.stages, self.weights, batch)))
-        return np.concatenate(answers)[: len(images)]
+            return np.asarray(_predict(self.stages, self.weights, batch))
+
+        # Two batches at once keep a second core busy. JAX's own queue would hoard their buffers.
+        with ThreadPoolExecutor(2) as pool:
+            answers = list(pool.map(answer, range(0, len(images), size)))
+        nothing = np.empty((0, len(self.classes)), np.float32)
+        return np.concatenate([nothing, *answers])[: len(images)]
 
     def evaluate(self, examples: Examples) -> Evaluation:
         self.check_examples(examples)

@@ -12,9 +12,18 @@ from ..errors import InputError
 from ..networks.layers import BatchNorm
 from ..networks.network import Network
 from .feed import Feed, chosen_examples
+from .halves import worth_halving
 from .history import History
 from .recipes import Recipe
-from .steps import OPTIMIZERS, Batches, Method, Penalties, learnable, take_steps
+from .steps import (
+    OPTIMIZERS,
+    Batches,
+    Method,
+    Penalties,
+    learnable,
+    take_steps,
+    take_steps_in_halves,
+)
 
 _FIRST_STEPS = 8
 _REMEASURING_STEPS = 60  # batch norm keeps 0.9 a step, so this leaves 0.2% of the old
@@ -61,8 +70,9 @@ class Run:
             )
         self.start, self.validation, self.pace = network, validation, pace
         self.snapshot = Snapshot(network, History())
+        halved = worth_halving(network.stages, self.feed.batch_size)
         self.method = Method(
-            network.stages, recipe.optimizer, recipe.cost, recipe.freeze_statistics
+            network.stages, recipe.optimizer, recipe.cost, recipe.freeze_statistics, halved
         )
         # Zeros from NumPy, because JAX would compile a function for each shape.
         memory = jax.eval_shape(OPTIMIZERS[recipe.optimizer].init, learnable(network.weights))
@@ -147,7 +157,8 @@ class Run:
 
     def _take(self, weights: dict, batches: Batches, count: int) -> tuple:
         penalties = Penalties(*(float(getattr(self.recipe, name)) for name in Penalties._fields))
-        return take_steps(self.method, weights, self.memory, batches, count, penalties)
+        take = take_steps_in_halves if self.method.halved else take_steps
+        return take(self.method, weights, self.memory, batches, count, penalties)
 
     def validate(self, examples: Examples) -> None:
         """Add a point to the validation curves, unless this step has one."""

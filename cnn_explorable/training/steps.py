@@ -11,9 +11,11 @@ from ..networks.cpu import compiled, settle
 from ..networks.layers import BatchNorm, Conv
 from ..networks.model import Model
 from ..networks.stages import STATISTICS, Stage
+from .adam import adam
 from .augment import distort
+from .halves import AXIS, HALVED, WHOLE, in_halves
 
-OPTIMIZERS = {"sgd": optax.identity(), "momentum": optax.trace(0.9), "adam": optax.scale_by_adam()}
+OPTIMIZERS = {"sgd": optax.identity(), "momentum": optax.trace(0.9), "adam": adam()}
 
 
 class Method(NamedTuple):
@@ -23,6 +25,10 @@ class Method(NamedTuple):
     optimizer: str
     cost: str
     freeze_statistics: bool = False
+    halved: bool = False
+
+    def averaged(self, values: Any) -> Any:
+        return jax.lax.pmean(values, AXIS) if self.halved else values
 
 
 class Batches(NamedTuple):
@@ -58,12 +64,11 @@ def costs(cost: str, scores: Array, labels: Array, smoothing: float = 0) -> Arra
 
 
 def _step(
-    method: Method, weights: dict, memory: Any, batch: Batches, penalties: Penalties
+    method: Method, weights: dict, memory: Any, batch: Batches, shares: Array, penalties: Penalties
 ) -> tuple[dict, Any, Array]:
     images = batch.images / 255
     if batch.noise is not None:
         images = settle(distort(settle(images), batch.noise))
-    shares = batch.counted / batch.counted.sum()
 
     def objective(learned: dict) -> tuple[Array, tuple[Array, dict]]:
         merged = {layer: weights[layer] | learned[layer] for layer in weights}
@@ -86,6 +91,7 @@ def _step(
 
     learned = learnable(weights)
     gradients, (figures, statistics) = jax.grad(objective, has_aux=True)(learned)
+    gradients, figures = method.averaged((gradients, figures))
     directions, memory = OPTIMIZERS[method.optimizer].update(gradients, memory)
 
     def update(name: str, weight: Array, direction: Array) -> Array:
@@ -112,8 +118,7 @@ def _murkiness(first: Stage, weights: dict) -> Array | float:
     return jnp.sum(((5 * on_paper) ** 2 + jnp.minimum(on_ink, 0) ** 2) / size)
 
 
-@compiled
-def take_steps(
+def _steps(
     method: Method, weights: dict, memory: Any, batches: Batches, count: int, penalties: Penalties
 ) -> tuple[dict, Any, Array, Array]:
     """Learn from the first `count` batches.
@@ -121,14 +126,21 @@ def take_steps(
     Gives the new weights and optimiser memory, each step's (loss, accuracy), and whether all is
     still finite. Looping here spares each step a call from Python and its fresh buffers.
     """
+    shares = batches.counted / method.averaged(batches.counted.sum(1, jnp.float32, keepdims=True))
 
     def body(index: Array, state: tuple) -> tuple:
         weights, memory, figures = state
         batch = jax.tree.map(lambda rows: rows[index], batches)
-        weights, memory, latest = _step(method, weights, memory, batch, penalties)
+        weights, memory, latest = _step(method, weights, memory, batch, shares[index], penalties)
         return weights, memory, figures.at[index].set(latest)
 
     state = jax.lax.fori_loop(0, count, body, (weights, memory, jnp.zeros((len(batches.rates), 2))))
     weights, memory, figures = state
     sizes = [jnp.vdot(array, array) for array in jax.tree.leaves((weights, figures))]
     return weights, memory, figures, jnp.isfinite(sum(sizes))
+
+
+take_steps = compiled(_steps)
+take_steps_in_halves = in_halves(
+    _steps, WHOLE, WHOLE, Batches(HALVED, HALVED, HALVED, HALVED, WHOLE, WHOLE), WHOLE, WHOLE
+)

@@ -113,6 +113,7 @@ function render({ model, el, signal }) {
 
   // When the kernel puts something over the learner's own drawing, Undo brings it back.
   model.on("change:page", () => {
+    if (page() === shown) return;
     if (page().sample && !shown.sample && shown.strokes.length) earlier.push(shown);
     shown = page();
     paint();

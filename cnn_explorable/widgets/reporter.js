@@ -13,13 +13,13 @@ function reporter(model, signal) {
     const traits = (inFlight = waiting);
     if (!traits) return;
     waiting = null;
-    for (const trait of Object.entries(traits)) model.set(...trait);
     async function status({ content }) {
       if (content.execution_state !== "idle") return;
       await Promise.allSettled([...painters].map((painter) => painter.currentProcessing));
       if (inFlight === traits) send();
     }
     model.send({ traits }, { iopub: { status } });
+    for (const trait of Object.entries(traits)) model.set(...trait);
   }
 
   // Any widget sends a click or a key at once, so what waits must go first. This also starts
