@@ -3,9 +3,11 @@
 import numpy as np
 
 from ..ink.drawing import Drawing
-from ..ink.glyphs import CHARACTERS, forms
+from ..ink.glyphs import CHARACTERS, handwrite
 from ..networks.network import Network
 from ..networks.results import Reading
+
+_TRIALS = 160
 
 
 def powers_of(scores: np.ndarray) -> np.ndarray:
@@ -23,7 +25,9 @@ def reading_of_scores(network: Network, image: np.ndarray, scores: np.ndarray) -
 def closest_call(network: Network) -> Drawing | None:
     """Of some built-in drawings, the one that the network is least sure of."""
     names = [name for name in network.classes if name in CHARACTERS]
-    drawings = [forms(name.swapcase())[-1] for name in names] + [forms(name)[-1] for name in names]
+    rng = np.random.default_rng(0)  # distorted, since the networks know the neat forms well
+    cases = [case for name in names for case in (name, name.swapcase())]
+    drawings = [handwrite(case, rng) for case in np.resize(cases, _TRIALS * bool(cases))]
     return min(drawings, key=lambda drawing: network.read(drawing).confidence, default=None)
 
 

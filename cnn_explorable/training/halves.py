@@ -19,7 +19,8 @@ from ..networks.stages import Stage
 
 AXIS = "halves"
 WHOLE, HALVED = PartitionSpec(), PartitionSpec(None, AXIS)  # of (steps, batch, ...)
-_LEAST_WORK = 100  # a step's multiplications for each parameter, whose gradient must be exchanged
+# The fewest multiplications in a step that repay the meeting, and the exchange of each gradient
+_LEAST_WORK, _LEAST_FOR_A_PARAMETER = 1e7, 100
 
 
 def worth_halving(stages: tuple[Stage, ...], batch_size: int) -> bool:
@@ -27,8 +28,8 @@ def worth_halving(stages: tuple[Stage, ...], batch_size: int) -> bool:
     if any(isinstance(stage.layer, BatchNorm | Dropout) for stage in stages):
         return False
     work = batch_size * sum(stage.multiplications for stage in stages)
-    enough = work > max(_LEAST_WORK * sum(stage.parameters for stage in stages), 2e7)
-    return on_cpu() and cores() > 1 and batch_size % 2 == 0 and batch_size >= 32 and enough
+    enough = work > max(_LEAST_WORK, _LEAST_FOR_A_PARAMETER * sum(s.parameters for s in stages))
+    return on_cpu() and cores() > 1 and batch_size % 2 == 0 and enough
 
 
 def in_halves(function: Callable[..., Any], *specs: Any) -> Callable[..., Any]:
