@@ -69,7 +69,9 @@ def wait_for_kernel(page):
 
 
 def command(page, name, **arguments):
-    page.evaluate("([name, args]) => jupyterapp.commands.execute(name, args)", [name, arguments])
+    # Its result may be a whole notebook panel, which is too much to send back.
+    run = "async ([name, args]) => { await jupyterapp.commands.execute(name, args); }"
+    page.evaluate(run, [name, arguments])
 
 
 def in_kernel(page, expression):
