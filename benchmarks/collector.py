@@ -17,8 +17,8 @@ from report import head, row
 
 import cnn_explorable as cx
 from cnn_explorable.ink.glyphs import handwrite
-from cnn_explorable.training.few_drawings import examples_of, first_guess, learning
-from cnn_explorable.widgets.progress import to_the_end
+from cnn_explorable.training.new_classes import examples_of, first_guess, train_new_classes
+from cnn_explorable.widgets.core.jobs import to_the_end
 
 CLASSES, TRIALS = 5, 8
 UPRIGHT, SIDEWAYS, MIRRORED = np.eye(2), [[0, 1], [-1, 0]], [[0, 1], [1, 0]]
@@ -40,7 +40,7 @@ def trial(pen: list[dict], symbols: str, count: int, seed: int) -> tuple[int, in
     taught = {n: [turned(handwrite(n, rng).strokes) for _ in range(count)] for n in names}
     real = examples_of({n: [turned(p["strokes"]) for p in pen if p["label"] == n] for n in names})
     began = time.process_time()
-    trained = to_the_end(learning(taught))
+    trained = to_the_end(train_new_classes(taught))
     seconds = time.process_time() - began
     before, after = (n.evaluate(real).accuracy * len(real) for n in (first_guess(taught), trained))
     return len(real), round(before), round(after), seconds

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 import cnn_explorable as cx
-from cnn_explorable.ink.specimens import on_the_line, photograph, write_lines
+from cnn_explorable.ink.lines.samples import on_the_line, photograph, write_lines
 
 SPACINGS = {"apart": (0.12, 0.4), "tight": (-0.05, 0.2)}  # between boxes, in character heights
 

@@ -5,7 +5,7 @@ from .errors import InputError
 from .explain.cells import Cell
 from .ink.drawing import Drawing
 from .ink.framing import Framing
-from .ink.specimens import sample_receipt, write_lines
+from .ink.lines.samples import sample_receipt, write_lines
 from .networks.architectures import deep_letter_network, digit_network, letter_network, pretrained
 from .networks.layers import (
     AvgPool,
@@ -20,27 +20,27 @@ from .networks.layers import (
     Tanh,
 )
 from .networks.network import Network, load_network
-from .pictures.chart import chart
+from .pictures.charts.chart import chart
 from .pictures.show import show
 from .training.history import reference_history
 from .training.recipes import Recipe, recipe
 from .training.train import train
 from .widgets.builder import Builder
-from .widgets.collector import Collector
-from .widgets.convolution import Convolution
-from .widgets.dense_layers import DenseLayers
+from .widgets.collector.widget import Collector
+from .widgets.convolution.widget import Convolution
+from .widgets.dense_layers.widget import DenseLayers
 from .widgets.explorer import Explorer
-from .widgets.feature_maps import FeatureMaps
-from .widgets.filter_gallery import FilterGallery
-from .widgets.line_reader import LineReader
-from .widgets.mistakes import Mistakes
+from .widgets.feature_maps.widget import FeatureMaps
+from .widgets.filter_gallery.widget import FilterGallery
+from .widgets.line_reader.widget import LineReader
+from .widgets.mistakes.widget import Mistakes
 from .widgets.pad import Pad
-from .widgets.pixel_grid import PixelGrid
-from .widgets.pooling_comparison import PoolingComparison
-from .widgets.saliency import Saliency
-from .widgets.softmax import Softmax
-from .widgets.teach import Teach
-from .widgets.trainer import Trainer
+from .widgets.pixel_grid.widget import PixelGrid
+from .widgets.pooling_comparison.widget import PoolingComparison
+from .widgets.saliency.widget import Saliency
+from .widgets.softmax.widget import Softmax
+from .widgets.teach.widget import Teach
+from .widgets.trainer.widget import Trainer
 
 __all__ = [
     "AvgPool",

@@ -14,7 +14,7 @@ from PIL import Image
 import cnn_explorable as cx
 from cnn_explorable.pictures.marks import SHARPNESS, Picture
 from cnn_explorable.pictures.png import MARGIN, stacked
-from cnn_explorable.widgets.card import STILL_NOTE, Card
+from cnn_explorable.widgets.core.card import STILL_NOTE, Card
 
 CHAPTERS = [path for path in NOTEBOOKS if path.name[0].isdigit()]
 CLASSES = {name: getattr(cx, name) for name in cx.__all__ if isinstance(getattr(cx, name), type)}

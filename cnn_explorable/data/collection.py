@@ -4,11 +4,11 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from ..errors import InputError
-from ..ink.drawing import Drawing
+from cnn_explorable.errors import InputError
+from cnn_explorable.ink.drawing import Drawing
 
 UNITS = 1000  # a side of the square in which the drawings lie
-MAX_CLASSES = 50
+MAX_DRAWN_CLASSES = 50
 MAX_DRAWINGS = 1000
 MAX_NAME = 60
 REMOVALS_KEPT = 20
@@ -28,10 +28,10 @@ class Collection:
     removed: tuple[tuple[str, Drawings], ...] = ()
 
     def __post_init__(self) -> None:
-        if len(self.classes) > MAX_CLASSES or self.count > MAX_DRAWINGS:
+        if len(self.classes) > MAX_DRAWN_CLASSES or self.count > MAX_DRAWINGS:
             raise InputError(
-                f"A collection holds at most {MAX_DRAWINGS:,} drawings in {MAX_CLASSES} classes. "
-                "Remove some, or start another file."
+                f"A collection holds at most {MAX_DRAWINGS:,} drawings in "
+                f"{MAX_DRAWN_CLASSES} classes. Remove some, or start another file."
             )
 
     @property

@@ -8,18 +8,18 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..errors import InputError
-from ..files import write_atomically
-from ..ink.drawing import Drawing
-from .collection import (
-    MAX_CLASSES,
+from cnn_explorable.data.collection import (
     MAX_DRAWINGS,
+    MAX_DRAWN_CLASSES,
     REMOVALS_KEPT,
     Collection,
     Drawings,
     checked_drawing,
     checked_name,
 )
+from cnn_explorable.errors import InputError
+from cnn_explorable.files import write_atomically
+from cnn_explorable.ink.drawing import Drawing
 
 FORMAT, FORMAT_VERSION = "cnn-explorable drawings", 1
 MAX_BYTES = 5_000_000
@@ -107,8 +107,8 @@ def _collection(classes: Any, removed: Any) -> Collection:
     if not isinstance(classes, list) or not isinstance(removed, list):
         raise TypeError("classes and removed must be lists")
     sizes = [len(entry["drawings"]) for entry in classes]
-    if len(sizes) > MAX_CLASSES or sum(sizes) > MAX_DRAWINGS:
-        raise ValueError(f"the limit is {MAX_DRAWINGS:,} drawings in {MAX_CLASSES} classes")
+    if len(sizes) > MAX_DRAWN_CLASSES or sum(sizes) > MAX_DRAWINGS:
+        raise ValueError(f"the limit is {MAX_DRAWINGS:,} drawings in {MAX_DRAWN_CLASSES} classes")
     merged: dict[str, Drawings] = {}
     for name, drawings in map(_entry, classes):
         merged[name] = merged.get(name, ()) + drawings

@@ -4,10 +4,27 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..networks.layers import BatchNorm, Conv, Dense, Flatten, MaxPool, Pool, Softmax
-from ..networks.network import Network
-from ..networks.results import Reading
-from .cells import INPUT, KERNEL, Cell, Region, regions_behind, stage_and_source, values_of, window
+from cnn_explorable.explain.cells import (
+    INPUT,
+    KERNEL,
+    Cell,
+    Region,
+    regions_behind,
+    stage_and_source,
+    values_of,
+    window,
+)
+from cnn_explorable.networks.layers import (
+    BatchNorm,
+    Conv,
+    Dense,
+    Flatten,
+    MaxPool,
+    Pool,
+    SoftmaxLayer,
+)
+from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.results import Reading
 
 STRONGEST = 5
 
@@ -63,7 +80,7 @@ def explain(network: Network, reading: Reading, cell: Cell) -> Arithmetic:
         case BatchNorm():
             spread = np.sqrt(weights["var"] + layer.epsilon)
             terms = {"input": inputs[cell.index], "spread": spread, **weights}
-        case Softmax():
+        case SoftmaxLayer():
             powers = np.exp(inputs - inputs.max())
             terms = {"input": inputs[channel], "top": inputs.max()}
             terms |= {"power": powers[channel], "total": powers.sum()}

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..networks.layers import Conv, Layer, Pool
-from ..networks.network import Network
-from ..networks.results import Reading
-from ..networks.stages import Stage
+from cnn_explorable.networks.layers import Conv, Layer, Pool
+from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.results import Reading
+from cnn_explorable.networks.stages import Stage
 
 INPUT = "input"
 KERNEL = ".kernel"  # "conv1.kernel" addresses the weights of conv1
@@ -81,3 +81,8 @@ def regions_behind(network: Network, cell: Cell) -> list[Region]:
         (top, bottom), (left, right) = spans
         regions.append(Region(layer, (top, left, 0), (bottom, right, 0)))
     return regions
+
+
+def maps_of(network: Network, reading: Reading | None, layer: str) -> np.ndarray:
+    """Blank while there is nothing to read."""
+    return values_of(network, reading, layer) if reading else np.zeros(shapes_of(network)[layer])

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.examples import Examples
-from ..networks.network import Network
-from ..networks.results import Evaluation
+from cnn_explorable.data.examples import Examples
+from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.results import Evaluation
 
 Pair = tuple[int, int]  # a true class, and the class that it is read as
 QUESTIONS = 10

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
-from ..data.catalogue import local_dataset
-from ..data.examples import Dataset, Examples
-from ..data.official import official_name
-from ..networks.cpu import compiled
-from ..networks.layers import Conv
-from ..networks.model import Model
-from ..networks.network import Network
-from ..networks.stages import Stage
-from .cells import INPUT, Cell, Region, regions_behind
+from cnn_explorable.data.catalogue import local_dataset
+from cnn_explorable.data.examples import Dataset, Examples
+from cnn_explorable.data.official import official_name
+from cnn_explorable.explain.cells import INPUT, Cell, Region, regions_behind
+from cnn_explorable.networks.cpu_fast.xla import compiled
+from cnn_explorable.networks.layers import Conv
+from cnn_explorable.networks.model import Model
+from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.stages import Stage
 
 MOST_IMAGES = 2_000
 _BATCH = 50
@@ -31,7 +31,7 @@ class Patch(NamedTuple):
     value: float
 
 
-class Survey:
+class FilterResponses:
     """Every filter's largest value on each image of a sample, and the accuracy on that sample."""
 
     def __init__(self, network: Network, examples: Examples, title: str) -> None:
@@ -62,7 +62,7 @@ class Survey:
         return patches
 
 
-def survey(network: Network, data: Dataset | Examples | None) -> Survey | None:
+def measure_filters(network: Network, data: Dataset | Examples | None) -> FilterResponses | None:
     """Of `data`, or its validation images, or those of the local set with the network's classes."""
     if data is None and (name := official_name(network.classes)):
         data = local_dataset(name)
@@ -74,8 +74,8 @@ def survey(network: Network, data: Dataset | Examples | None) -> Survey | None:
         count = f"{MOST_IMAGES:,} of {count}"
         examples = examples[np.random.default_rng(0).permutation(len(examples))[:MOST_IMAGES]]
     if isinstance(data, Dataset):
-        return Survey(network, examples, f"{data.title}, {count} validation images")
-    return Survey(network, examples, f"{count} given images")
+        return FilterResponses(network, examples, f"{data.title}, {count} validation images")
+    return FilterResponses(network, examples, f"{count} given images")
 
 
 def convolutions(network: Network) -> dict[str, Stage]:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
-from ..networks.layers import Dense, Flatten
-from ..networks.network import Network
-from ..networks.results import Reading
-from ..networks.stages import Stage, Weights, fresh_weights
-from .cells import INPUT, Cell, stage_and_source
+from cnn_explorable.explain.cells import INPUT, Cell, stage_and_source
+from cnn_explorable.networks.layers import Dense, Flatten
+from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.results import Reading
+from cnn_explorable.networks.stages import Stage, Weights, fresh_weights
 
 
 class Neuron(NamedTuple):
@@ -41,7 +41,7 @@ def neuron_of(network: Network, reading: Reading | None, cell: Cell) -> Neuron:
     return Neuron(cell, source, shape, inputs, weights)
 
 
-def trail(network: Network, cell: Cell) -> list[Cell]:
+def cells_holding_value(network: Network, cell: Cell) -> list[Cell]:
     """The cells that hold one value as it is flattened and rescaled, between dense layers."""
     flatten, maps = stage_and_source(network, Flatten.prefix)
     if cell.layer == maps:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from ..ink.framing import SIDE
-from ..ink.sources import to_picture
+from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.sources import to_picture
 
 DETAIL = 6 * SIDE  # the side of a picture before it is shrunk
 PHOTO_SIDE = 2 * SIDE  # few enough pixels to point at one

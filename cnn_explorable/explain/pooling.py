@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..networks.network import Network
-from .cells import INPUT, Cell, Region, regions_behind
+from cnn_explorable.explain.cells import INPUT, Cell, Region, regions_behind
+from cnn_explorable.networks.network import Network
 
 _TIE = 1e-6
 

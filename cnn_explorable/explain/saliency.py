@@ -8,11 +8,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from ..ink.framing import SIDE
-from ..networks.cpu import compiled
-from ..networks.model import Model
-from ..networks.network import Network
-from ..networks.stages import Stage
+from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.networks.cpu_fast.xla import compiled
+from cnn_explorable.networks.model import Model
+from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.stages import Stage
 
 _BATCH = 64
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..ink.drawing import Drawing
-from ..ink.glyphs import CHARACTERS, handwrite
-from ..networks.network import Network
-from ..networks.results import Reading
+from cnn_explorable.ink.drawing import Drawing
+from cnn_explorable.ink.glyphs import CHARACTERS, handwrite
+from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.results import Reading
 
 _TRIALS = 160
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..networks.layers import Conv
-from ..networks.network import Network
+from cnn_explorable.networks.layers import Conv
+from cnn_explorable.networks.network import Network
 
 PRESETS: dict[str, list[list[float]]] = {
     "top": [[-1, -1, -1], [1, 1, 1], [0, 0, 0]],

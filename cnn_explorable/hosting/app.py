@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import cnn_explorable as cx
-
-from ..errors import InputError
+from cnn_explorable.errors import InputError
 
 _CODE = """\
 from IPython.display import HTML, display
@@ -39,7 +38,7 @@ def add_to(commands: Any) -> None:
 
 def page_code(network: str) -> str:
     """The page's one cell. A file that cannot be opened is refused now, not in the browser."""
-    from ..networks.architectures import ARCHITECTURES
+    from cnn_explorable.networks.architectures import ARCHITECTURES
 
     call = f"cx.pretrained({network!r})"
     if network not in ARCHITECTURES:
@@ -61,6 +60,6 @@ def _app(arguments: argparse.Namespace) -> None:
         raise InputError(f"--port is a number from 1 to 65535, not {arguments.port}.")
     code = page_code(arguments.network)
 
-    from .page import serve
+    from cnn_explorable.hosting.page import serve
 
     serve(code, arguments.ip, arguments.port, open_browser=not arguments.no_browser)

@@ -29,7 +29,9 @@ def to_image(source: Any, framing: Framing, *, frame: bool = True) -> np.ndarray
     if isinstance(framing, PictureFraming):
         return shrink(to_picture(source), framing)
 
-    from cnn_explorable.ink.photo import frame_photo  # here, because SciPy is slow to import
+    from cnn_explorable.ink.photo.character import (
+        frame_photo,  # here, because SciPy is slow to import
+    )
 
     return frame_photo(to_picture(source), framing)
 

@@ -5,10 +5,10 @@ import string
 from functools import cache
 from pathlib import Path
 
-from ..errors import InputError
-from ..ink.framing import DIGIT_FRAMING, LETTER_FRAMING
-from .layers import BatchNorm, Conv, Dense, Flatten, MaxPool, ReLU
-from .network import Network, load_network
+from cnn_explorable.errors import InputError
+from cnn_explorable.ink.framing import DIGIT_FRAMING, LETTER_FRAMING
+from cnn_explorable.networks.layers import BatchNorm, Conv, Dense, Flatten, MaxPool, ReLU
+from cnn_explorable.networks.network import Network, load_network
 
 PRETRAINED = Path(__file__).parent / "pretrained"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .layers import Activation, Dense, Dropout, Layer
+from cnn_explorable.networks.layers import Activation, Dense, Dropout, Layer
 
 
 def with_activation(layers: Sequence[Layer], activation: Activation) -> list[Layer]:

@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 import jax
 from flax import nnx
 
-from ..errors import InputError
+from cnn_explorable.errors import InputError
 
 Shape = tuple[int, ...]
 Arrays = Mapping[str, Any]
@@ -235,7 +235,7 @@ class Dense(Layer):
         return nnx.Linear(len(weights["kernel"]), self.neurons, rngs=rngs, **start)
 
 
-class Softmax(Layer):
+class SoftmaxLayer(Layer):
     """Turns scores into probabilities. Every network ends with it, without listing it."""
 
     prefix = "softmax"

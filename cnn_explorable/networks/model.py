@@ -6,10 +6,19 @@ import jax.numpy as jnp
 from flax import nnx
 from jax import Array
 
-from .convolution import LARGEST_POOL, convolve_and_pool
-from .cpu import on_cpu, settle, swapped, weigh
-from .layers import Activation, Arrays, BatchNorm, Conv, Dense, Flatten, MaxPool, Pool
-from .stages import Stage
+from cnn_explorable.networks.cpu_fast.convolution import LARGEST_POOL, convolve_and_pool
+from cnn_explorable.networks.cpu_fast.xla import materialise, on_cpu, swapped, weigh
+from cnn_explorable.networks.layers import (
+    Activation,
+    Arrays,
+    BatchNorm,
+    Conv,
+    Dense,
+    Flatten,
+    MaxPool,
+    Pool,
+)
+from cnn_explorable.networks.stages import Stage
 
 
 class Model(nnx.Module):
@@ -57,16 +66,16 @@ class Model(nnx.Module):
                 case Conv(stride=stride, padding=padding):
                     pool = _take_pooling(ahead)
                     sums = convolve_and_pool(values, module.kernel[...], stride, padding, pool)
-                    values = settle(sums) + module.bias[...][:, None]
+                    values = materialise(sums) + module.bias[...][:, None]
                 case Dense():
                     values = weigh(module.kernel[...], values) + module.bias[...][:, None]
                 case BatchNorm():
                     norm = nnx.clone(module)
                     norm.axis = -2
-                    values = norm(settle(values), mask=counted)
+                    values = norm(materialise(values), mask=counted)
                     module.mean[...], module.var[...] = norm.mean[...], norm.var[...]
                 case Flatten():
-                    values = settle(values).reshape(-1, batch)
+                    values = materialise(values).reshape(-1, batch)
                 case Pool():
                     values = jnp.moveaxis(module(jnp.moveaxis(values, -1, 0)), 0, -1)
                 case _:

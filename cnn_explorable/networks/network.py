@@ -12,18 +12,18 @@ import jax
 import numpy as np
 from flax import nnx
 
-from ..data.examples import Examples, checked_classes, checked_images
-from ..errors import InputError
-from ..ink.framing import DIGIT_FRAMING, SIDE, Framing
-from ..ink.image import to_image
-from ..ink.writing import Writing
-from .conversion import from_flax
-from .cpu import compiled
-from .layers import Arrays, Layer
-from .model import Model
-from .results import Evaluation, Reading
-from .stages import Stage, checked_weights, fresh_weights, plan
-from .storage import read_network, save_network
+from cnn_explorable.data.examples import Examples, checked_classes, checked_images
+from cnn_explorable.errors import InputError
+from cnn_explorable.ink.framing import DIGIT_FRAMING, SIDE, Framing
+from cnn_explorable.ink.image import to_image
+from cnn_explorable.ink.lines.writing import Writing
+from cnn_explorable.networks.cpu_fast.xla import compiled
+from cnn_explorable.networks.from_flax import from_flax
+from cnn_explorable.networks.layers import Arrays, Layer
+from cnn_explorable.networks.model import Model
+from cnn_explorable.networks.results import Evaluation, Reading
+from cnn_explorable.networks.stages import Stage, checked_weights, fresh_weights, plan
+from cnn_explorable.networks.storage import read_network, save_network
 
 _BATCH = 128
 _BATCH_VALUES = 4_000_000  # a wide network takes smaller batches, to bound its memory
@@ -77,7 +77,9 @@ class Network:
 
     def read_line(self, source: Any) -> Writing:
         """Read a line or several of separate characters, from a Drawing or a picture."""
-        from ..ink.transcription import transcribe  # here, because SciPy is slow to import
+        from cnn_explorable.ink.lines.transcription import (
+            transcribe,  # here, because SciPy is slow to import
+        )
 
         return transcribe(source, self.framing, self.classes, self.predict)
 
@@ -131,13 +133,6 @@ class Network:
     def __repr__(self) -> str:
         layers = ", ".join(stage.name for stage in self.stages)
         return f"<Network: {layers}; {self.parameters:,} parameters>"
-
-    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, object], dict[str, object]]:
-        # The one import that points down the layers: a notebook asks the object itself.
-        from ..pictures.diagram import diagram
-        from ..pictures.png import bundle, stacked
-
-        return bundle(stacked([diagram(self.stages)]))
 
 
 def load_network(path: str | PathLike[str]) -> Network:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import InputError
-from ..ink.framing import SIDE
-from .layers import LAYER_TYPES, Arrays, Flatten, Layer, Shape, Softmax
+from cnn_explorable.errors import InputError
+from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.networks.layers import LAYER_TYPES, Arrays, Flatten, Layer, Shape, SoftmaxLayer
 
 MAX_LAYERS = 100
 MAX_WEIGHTS = 50_000_000
@@ -89,7 +89,7 @@ def plan(layers: Sequence[Layer], class_count: int) -> tuple[Stage, ...]:
         )
     if (total := sum(stage.parameters for stage in stages)) > MAX_WEIGHTS:
         raise InputError(f"The network has {total:,} parameters; the limit is {MAX_WEIGHTS:,}.")
-    return (*stages, Stage("softmax", Softmax(), shape, shape))
+    return (*stages, Stage("softmax", SoftmaxLayer(), shape, shape))
 
 
 def fresh_weights(stages: Sequence[Stage], seed: int) -> Weights:

@@ -9,21 +9,18 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from ..errors import InputError
-from ..files import write_atomically
-from ..ink.framing import Framing
-from ..ink.shrinking import PictureFraming
-from .layers import LAYER_TYPES
-from .stages import MAX_WEIGHTS
-
-if TYPE_CHECKING:
-    from .network import Network
+from cnn_explorable.errors import InputError
+from cnn_explorable.files import write_atomically
+from cnn_explorable.ink.framing import Framing
+from cnn_explorable.ink.shrinking import PictureFraming
+from cnn_explorable.networks.layers import LAYER_TYPES, Layer
+from cnn_explorable.networks.stages import MAX_WEIGHTS
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 16 * MAX_WEIGHTS  # room for a checkpoint, which adds the optimiser's memory
@@ -40,8 +37,18 @@ _DAMAGE = (
 )
 
 
+class Saveable(Protocol):
+    """What a file holds of a network."""
+
+    layers: tuple[Layer, ...]
+    classes: tuple[str, ...]
+    framing: Framing
+    training: tuple[dict[str, Any], ...]
+    weights: Any
+
+
 def encode_network(
-    network: "Network", *, half: bool = False, extra: Mapping[str, np.ndarray] | None = None
+    network: Saveable, *, half: bool = False, extra: Mapping[str, np.ndarray] | None = None
 ) -> bytes:
     description: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
@@ -63,7 +70,7 @@ def encode_network(
     return safetensors.numpy.save(tensors, {_HEADER_KEY: header})
 
 
-def save_network(network: "Network", path: Path, **options: Any) -> None:
+def save_network(network: Saveable, path: Path, **options: Any) -> None:
     try:
         write_atomically(path.expanduser(), encode_network(network, **options))
     except OSError as error:

@@ -4,9 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .colours import GREEN, MUTED, PALETTE, ink_shades, signed_shades, text_colour_on
-from .marks import Box, Cells, Mark, Outline, Rect, Text, number
-from .tiles import snapped
+from cnn_explorable.pictures.colours import (
+    GREEN,
+    MUTED,
+    PALETTE,
+    ink_shades,
+    signed_shades,
+    text_colour_on,
+)
+from cnn_explorable.pictures.marks import Box, Cells, Mark, Outline, Rect, Text, number
+from cnn_explorable.pictures.tiles import snapped
 
 _SIGN = 22  # the room for a sign
 _MOST_NUMBERED = 5  # a grid of more rows shows colours only

@@ -5,8 +5,19 @@ import io
 import numpy as np
 from PIL import Image, ImageDraw
 
-from .colours import CARD, MUTED
-from .marks import SHARPNESS, Box, Cells, Line, Mark, Outline, Picture, Rect, Text, font
+from cnn_explorable.pictures.colours import CARD, MUTED
+from cnn_explorable.pictures.marks import (
+    SHARPNESS,
+    Box,
+    Cells,
+    Line,
+    Mark,
+    Outline,
+    Picture,
+    Rect,
+    Text,
+    font,
+)
 
 MARGIN = 16
 _ANCHORS = {"left": "ls", "center": "ms", "right": "rs"}
@@ -46,10 +57,10 @@ def bundle(image: Image.Image) -> tuple[dict[str, object], dict[str, object]]:
     commonest.putpalette(b"".join(by_top_bits)[:768])
     small = image.quantize(palette=commonest, dither=Image.Dither.NONE)
     small.putpalette(b"".join(by_top_bits.values())[:768])
-    return {"image/png": encode(small)}, {"image/png": {"width": image.width // SHARPNESS}}
+    return {"image/png": png_bytes(small)}, {"image/png": {"width": image.width // SHARPNESS}}
 
 
-def encode(image: Image.Image) -> bytes:
+def png_bytes(image: Image.Image) -> bytes:
     file = io.BytesIO()
     image.save(file, "png", compress_level=6)
     return file.getvalue()

@@ -6,11 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
-from ..explain.arithmetic import Arithmetic
-from ..explain.cells import Cell, Region
-from ..networks.results import Reading
-from .colours import CARD, GREEN, MUTED, signed_shades
-from .marks import Cells, Mark, Outline, Panel, Picture, Rect, Text
+from cnn_explorable.explain.arithmetic import Arithmetic
+from cnn_explorable.explain.cells import Cell, Region
+from cnn_explorable.networks.results import Reading
+from cnn_explorable.pictures.colours import CARD, GREEN, MUTED, signed_shades
+from cnn_explorable.pictures.marks import Cells, Mark, Outline, Panel, Picture, Rect, Text
 
 WIDTH = 896  # fits a laptop's JupyterLab beside the file browser
 HEADING = 26
@@ -88,3 +88,13 @@ def legend(right: float, y: float, low: str, high: str, shades: np.ndarray) -> l
 
 
 SIGNED_RAMP = signed_shades(np.linspace(-1, 1, LEGEND), 1)
+
+
+def outlines_around(rects: list[Rect]) -> list[Outline]:
+    return [line for rect in rects for line in highlight(rect)]
+
+
+def outlined_sheet(sheet: Sheet, panels: list[Panel], regions: list[Region]) -> Picture:
+    """With an outline around each of `regions` that is on the sheet."""
+    rects = [rect for region in regions if (rect := sheet.rect(region))]
+    return Picture(sheet.width, sheet.height, panels, outlines_around(rects))

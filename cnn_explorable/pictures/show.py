@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ..errors import InputError
-from ..ink.framing import SIDE
-from .marks import SHARPNESS
-from .plates import Plate, plates_picture
-from .png import encode, stacked
+from cnn_explorable.errors import InputError
+from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.pictures.array_grid import LabelledArray, array_grid_picture
+from cnn_explorable.pictures.marks import SHARPNESS
+from cnn_explorable.pictures.png import png_bytes, stacked
 
 KINDS = ("ink", "light", "signed", "colour")
 _MOST_ARRAYS, _MOST_VALUES, _MOST_NUMBERS = 256, 4_000_000, 4096
@@ -22,18 +22,18 @@ _MOST_ARRAYS, _MOST_VALUES, _MOST_NUMBERS = 256, 4_000_000, 4096
 class Shown:
     """Appears as a picture when it is a cell's last value."""
 
-    plates: list[Plate]
+    grids: list[LabelledArray]
     columns: int
 
     def picture(self) -> Image.Image:
-        return stacked([plates_picture(self.plates, self.columns)])
+        return stacked([array_grid_picture(self.grids, self.columns)])
 
     def __repr__(self) -> str:
         return "<Picture>"  # fixed, so that stored notebooks can be compared
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, object], dict[str, object]]:
         image = self.picture()
-        return {"image/png": encode(image)}, {"image/png": {"width": image.width // SHARPNESS}}
+        return {"image/png": png_bytes(image)}, {"image/png": {"width": image.width // SHARPNESS}}
 
 
 def show(
@@ -59,13 +59,13 @@ def show(
     if not isinstance(columns, int) or not 1 <= columns <= 20:
         raise InputError(f"columns must be a whole number from 1 to 20, not {columns!r}.")
     roomy = columns <= 5
-    plates = [_plate(*each, numbers, roomy) for each in zip(names, listed, kinds, strict=True)]
-    if sum(plate.values.size for plate in plates if plate.numbered) > _MOST_NUMBERS:
+    grids = [_labelled(*each, numbers, roomy) for each in zip(names, listed, kinds, strict=True)]
+    if sum(grid.values.size for grid in grids if grid.numbered) > _MOST_NUMBERS:
         raise InputError(f"Over {_MOST_NUMBERS:,} numbers do not fit. Say numbers=False.")
     if shared_scale:
-        scale = max((plate.scale for plate in plates if plate.kind == "signed"), default=0)
-        plates = [p._replace(scale=scale) if p.kind == "signed" else p for p in plates]
-    return Shown(plates, columns)
+        scale = max((grid.scale for grid in grids if grid.kind == "signed"), default=0)
+        grids = [p._replace(scale=scale) if p.kind == "signed" else p for p in grids]
+    return Shown(grids, columns)
 
 
 def _listed(arrays: Any) -> list[np.ndarray]:
@@ -93,9 +93,9 @@ def _split(array: np.ndarray) -> list[np.ndarray]:
     return list(np.moveaxis(array, -1, 0) if first == middle else array)
 
 
-def _plate(
+def _labelled(
     label: str, array: np.ndarray, kind: str | None, numbers: bool | None, roomy: bool
-) -> Plate:
+) -> LabelledArray:
     if array.dtype.kind not in "biuf" or not array.size or not np.isfinite(array).all():
         raise InputError("Only arrays of finite numbers can be shown, and not empty ones.")
     values = np.atleast_2d(array).astype(float)
@@ -113,4 +113,4 @@ def _plate(
     if numbers is None:
         numbers = roomy and len(values) <= 6 and values.shape[1] <= 10
     scale = largest if kind == "signed" else full
-    return Plate(label, values, kind, scale, numbers and kind != "colour")
+    return LabelledArray(label, values, kind, scale, numbers and kind != "colour")

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .colours import CLEAR
-from .marks import SHARPNESS, Cells, Rect
+from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.pictures.colours import CLEAR, MUTED, ink_shades
+from cnn_explorable.pictures.marks import SHARPNESS, Cells, Mark, Rect, Text
 
 Index = tuple[int, ...]
 
@@ -106,3 +107,13 @@ class Strip:
         filled = np.full(self.rows * self.columns, CLEAR, np.uint8)
         filled[: self.count] = shades
         return Cells(self.area, self.columns, filled.tobytes())
+
+
+def thumbnail(tile: Rect, image: np.ndarray, name: str, note: str = "") -> list[Mark]:
+    """A uint8 image with up to two lines below it."""
+    x = tile.x + tile.width / 2
+    return [
+        Cells(tile, SIDE, ink_shades(image / 255).tobytes()),
+        Text(x, tile.bottom + 13, name, 11.5, align="center", bold=True).within(tile.width),
+        Text(x, tile.bottom + 25, note, 10, MUTED, "center"),
+    ]

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from ..ink.framing import SIDE
+from cnn_explorable.ink.framing import SIDE
 
 _KNOTS = 4  # the smooth wobble is set on a grid of this many points a side
 NOISE_SIZE = 2 * (3 + _KNOTS**2) + 1
@@ -25,7 +25,7 @@ def _fields() -> np.ndarray:
     return np.vstack([*affine, _WOBBLE * np.kron(bumps, bumps)]).astype(np.float32)
 
 
-def distort(images: Array, noise: Array) -> Array:
+def augment(images: Array, noise: Array) -> Array:
     """Bend (batch, 28, 28) images of 0..1 by (batch, NOISE_SIZE) noise. Zeros change nothing."""
     batch = len(images)
     moves = noise[:, :-1].reshape(2 * batch, -1) @ _fields()

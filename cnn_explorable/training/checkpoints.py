@@ -7,11 +7,11 @@ from pathlib import Path
 import jax
 import numpy as np
 
-from ..errors import InputError
-from ..networks.network import Network
-from ..networks.storage import read_network, save_network
-from .history import History
-from .run import Run, Snapshot
+from cnn_explorable.errors import InputError
+from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.storage import read_network, save_network
+from cnn_explorable.training.history import History
+from cnn_explorable.training.run import Run, Snapshot
 
 
 class Checkpoint:

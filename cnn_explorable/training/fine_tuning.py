@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..data.examples import Examples
-from ..errors import InputError
-from ..networks.network import Network
-from .recipes import Recipe
-from .run import Run
+from cnn_explorable.data.examples import Examples
+from cnn_explorable.errors import InputError
+from cnn_explorable.networks.network import Network
+from cnn_explorable.training.recipes import Recipe
+from cnn_explorable.training.run import Run
 
 SURE = 0.9  # a lesson ends once every drawing gets this share: going on would only cost more
 MOST_STEPS = 400

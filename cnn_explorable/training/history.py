@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
+from cnn_explorable.errors import InputError
 
 _REFERENCE = Path(__file__).parent / "reference"
 

@@ -7,7 +7,7 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from ..errors import InputError
+from cnn_explorable.errors import InputError
 
 CHOICES = {
     "optimizer": ("sgd", "momentum", "adam"),

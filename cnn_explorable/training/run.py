@@ -7,15 +7,15 @@ from dataclasses import asdict, dataclass, replace
 import jax
 import numpy as np
 
-from ..data.examples import Examples
-from ..errors import InputError
-from ..networks.layers import BatchNorm
-from ..networks.network import Network
-from .feed import Feed, chosen_examples
-from .halves import worth_halving
-from .history import History
-from .recipes import Recipe
-from .steps import (
+from cnn_explorable.data.examples import Examples
+from cnn_explorable.errors import InputError
+from cnn_explorable.networks.cpu_fast.halves import worth_halving
+from cnn_explorable.networks.layers import BatchNorm
+from cnn_explorable.networks.network import Network
+from cnn_explorable.training.batches import BatchOrder, chosen_examples
+from cnn_explorable.training.history import History
+from cnn_explorable.training.recipes import Recipe
+from cnn_explorable.training.steps import (
     OPTIMIZERS,
     Batches,
     Method,
@@ -62,7 +62,7 @@ class Run:
         normed = any(isinstance(layer, BatchNorm) for layer in network.layers)
         self._measures = normed and not recipe.freeze_statistics
         least = 2 if self._measures else 1
-        self.feed = Feed(chosen_examples(examples, recipe, network.framing), recipe, least)
+        self.feed = BatchOrder(chosen_examples(examples, recipe, network.framing), recipe, least)
         if self.feed.batch_size < least:
             raise InputError(
                 "Batch norm compares the images of a batch, so one alone becomes all zeros. "

@@ -7,13 +7,13 @@ import jax.numpy as jnp
 import optax
 from jax import Array
 
-from ..networks.cpu import compiled, settle
-from ..networks.layers import BatchNorm, Conv
-from ..networks.model import Model
-from ..networks.stages import STATISTICS, Stage
-from .adam import adam
-from .augment import distort
-from .halves import AXIS, HALVED, WHOLE, in_halves
+from cnn_explorable.networks.cpu_fast.adam import adam
+from cnn_explorable.networks.cpu_fast.halves import AXIS, HALVED, WHOLE, in_halves
+from cnn_explorable.networks.cpu_fast.xla import compiled, materialise
+from cnn_explorable.networks.layers import BatchNorm, Conv
+from cnn_explorable.networks.model import Model
+from cnn_explorable.networks.stages import STATISTICS, Stage
+from cnn_explorable.training.augment import augment
 
 OPTIMIZERS = {"sgd": optax.identity(), "momentum": optax.trace(0.9), "adam": adam()}
 
@@ -68,7 +68,7 @@ def _step(
 ) -> tuple[dict, Any, Array]:
     images = batch.images / 255
     if batch.noise is not None:
-        images = settle(distort(settle(images), batch.noise))
+        images = materialise(augment(materialise(images), batch.noise))
 
     def objective(learned: dict) -> tuple[Array, tuple[Array, dict]]:
         merged = {layer: weights[layer] | learned[layer] for layer in weights}
@@ -86,7 +86,7 @@ def _step(
             for stage in method.stages
             if isinstance(stage.layer, BatchNorm)
         }
-        penalty = penalties.filter_penalty * _murkiness(method.stages[0], learned)
+        penalty = penalties.filter_penalty * _filter_penalty(method.stages[0], learned)
         return loss + penalty, (jnp.stack([loss, accuracy]), statistics)
 
     learned = learnable(weights)
@@ -106,7 +106,7 @@ def _step(
     return updated, memory, figures
 
 
-def _murkiness(first: Stage, weights: dict) -> Array | float:
+def _filter_penalty(first: Stage, weights: dict) -> Array | float:
     """Grows when a first filter answers blank paper, or answers solid ink below zero.
 
     Such filters read as well as others, but their maps do not show what they found.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import jax
 
-from ..networks.network import Network
+from cnn_explorable.networks.network import Network
 
 MAX_BYTES = 100_000_000
 _MOST = 60

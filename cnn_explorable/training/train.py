@@ -8,11 +8,11 @@ from pathlib import Path
 
 from tqdm.auto import tqdm
 
-from ..data.examples import Examples
-from ..networks.network import Network
-from .checkpoints import Checkpoint
-from .recipes import Recipe
-from .run import Run, Snapshot
+from cnn_explorable.data.examples import Examples
+from cnn_explorable.networks.network import Network
+from cnn_explorable.training.checkpoints import Checkpoint
+from cnn_explorable.training.recipes import Recipe
+from cnn_explorable.training.run import Run, Snapshot
 
 CHECKPOINT_SECONDS = 10
 INTERRUPTED = "Training was interrupted. The weights so far are kept."

@@ -9,16 +9,16 @@ from typing import Any
 import ipywidgets
 from PIL import Image
 
-from ..errors import InputError
-from ..networks.editing import network_code
-from ..networks.layers import LAYER_TYPES, Conv, Dense, Flatten, Layer, MaxPool, ReLU
-from ..networks.network import Network
-from ..networks.stages import Stage, plan, shape_text, walk
-from ..pictures.diagram import diagram
-from ..pictures.png import stacked
-from .card import Card, Problem
-from .state import State
-from .view import View
+from cnn_explorable.errors import InputError
+from cnn_explorable.networks.editing import network_code
+from cnn_explorable.networks.layers import LAYER_TYPES, Conv, Dense, Flatten, Layer, MaxPool, ReLU
+from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.stages import Stage, plan, shape_text, walk
+from cnn_explorable.pictures.network.diagram import diagram
+from cnn_explorable.pictures.png import stacked
+from cnn_explorable.widgets.core.card import Card, Problem
+from cnn_explorable.widgets.core.state import State
+from cnn_explorable.widgets.core.view import View
 
 _USUAL = {"Conv": Conv(16, 3), "Dense": Dense(64)}
 

@@ -5,22 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from ..data.examples import Dataset, Examples
-from ..errors import InputError
-from ..explain.arithmetic import Arithmetic, explain
-from ..explain.cells import Cell, shapes_of
-from ..networks.network import Network
-from ..networks.results import Reading
-from ..pictures.explorer import ends_sheet, layers_sheet
-from ..pictures.inspector import caption, inspector, value_text
-from ..pictures.marks import Panel, Picture, percent
-from .sheet_lens import SheetLens
+from cnn_explorable.data.examples import Dataset, Examples
+from cnn_explorable.errors import InputError
+from cnn_explorable.explain.arithmetic import Arithmetic, explain
+from cnn_explorable.explain.cells import Cell, shapes_of
+from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.results import Reading
+from cnn_explorable.pictures.marks import Panel, Picture, percent
+from cnn_explorable.pictures.network.inspector import caption, inspector, value_text
+from cnn_explorable.pictures.network.layout import ends_sheet, layers_sheet
+from cnn_explorable.widgets.core.cell_selection import CellSelection
 
 _KEYS = "Arrow keys move from number to number."
 _ENDS, _LAYERS = 0, 2  # the pictures that can be pointed at; the inspector lies between
 
 
-class Explorer(SheetLens):
+class Explorer(CellSelection):
     """A pad, what the network sees and answers, and its layers, with the sum behind any number.
 
     `layers` names those to show, as in `reading.layers`; all by default. `data` holds the images

@@ -4,15 +4,15 @@ from typing import Any
 
 import traitlets
 
-from ..data.examples import Dataset, Examples
-from ..ink.drawing import Drawing
-from ..networks.network import Network
-from ..pictures.explorer import ends_sheet
-from ..pictures.marks import Picture, percent
-from .lens import Lens
+from cnn_explorable.data.examples import Dataset, Examples
+from cnn_explorable.ink.drawing import Drawing
+from cnn_explorable.networks.network import Network
+from cnn_explorable.pictures.marks import Picture, percent
+from cnn_explorable.pictures.network.layout import ends_sheet
+from cnn_explorable.widgets.core.widget import InputWidget
 
 
-class Pad(Lens):
+class Pad(InputWidget):
     """Draw, and see what the network sees and answers. Observe `drawing` to react to strokes."""
 
     drawing = traitlets.Instance(Drawing, read_only=True, help="Empty for a photo or an image.")

@@ -13,8 +13,8 @@ from samples import CAPITAL_A, SEVEN
 
 import cnn_explorable as cx
 from cnn_explorable.explain.cells import Region
-from cnn_explorable.pictures.explorer import layers_sheet
 from cnn_explorable.pictures.marks import Cells
+from cnn_explorable.pictures.network.layout import layers_sheet
 from cnn_explorable.pictures.png import render
 
 CHAPTER = Path(__file__).parents[2] / "notebooks/00_start_here.ipynb"

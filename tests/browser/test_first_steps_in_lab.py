@@ -7,9 +7,9 @@ from PIL import Image, ImageDraw
 from samples import SEVEN
 
 from cnn_explorable.explain.sliding import Slide
-from cnn_explorable.pictures.channels import TILES
-from cnn_explorable.pictures.convolution import Bench
-from cnn_explorable.pictures.pixel_numbers import GRID
+from cnn_explorable.widgets.convolution.picture import SlideLayout
+from cnn_explorable.widgets.pixel_grid.colour_picture import TILES
+from cnn_explorable.widgets.pixel_grid.numbers_picture import GRID
 
 CELLS = [
     'import cnn_explorable as cx\nnet = cx.pretrained("digits")\n(window := cx.Convolution(net))',
@@ -69,14 +69,14 @@ def places_in_a_second(page):
 
 
 def test_convolution(page):
-    card, bench = card_in(page, 0), Bench.of(Slide(np.zeros((28, 28)), np.zeros((3, 3))))
+    card, layout = card_in(page, 0), SlideLayout.of(Slide(np.zeros((28, 28)), np.zeros((3, 3))))
     status = card.get_by_role("status")
-    drag(page, cell(card, 0, bench.image, 3, 3, 0), cell(card, 0, bench.image, 12, 16, 0))
+    drag(page, cell(card, 0, layout.image, 3, 3, 0), cell(card, 0, layout.image, 12, 16, 0))
     expect(status).to_contain_text("Row 11, column 15")
     page.keyboard.press("ArrowDown")
     expect(status).to_contain_text("Row 12, column 15")
 
-    page.touchscreen.tap(*cell(card, 0, bench.filter, 2, 0, 0))
+    page.touchscreen.tap(*cell(card, 0, layout.filter, 2, 0, 0))
     card.get_by_label("weight [2, 0]").fill("2.5")
     page.keyboard.press("Enter")
     expect(status).to_contain_text("Filter own")

@@ -5,6 +5,7 @@ from samples import DIGITS, SEVEN, TINY, any_network, same_weights, scrambled
 
 import cnn_explorable as cx
 from cnn_explorable.explain import filters
+from cnn_explorable.explain.map_choice import activated, crossing_pair, distinct_maps, probe_network
 from cnn_explorable.explain.pooling import (
     Disturbance,
     change,
@@ -13,7 +14,6 @@ from cnn_explorable.explain.pooling import (
     versions,
     winners,
 )
-from cnn_explorable.explain.telling import activated, crossing_pair, distinct_maps, probe
 
 DATA = cx.load_dataset("digits-starter")
 
@@ -63,7 +63,7 @@ def test_the_chosen_maps_are_neither_dead_nor_copies_nor_negatives():
     weights = cx.Network(layers, DIGITS).weights
     weights["conv1"] = {"kernel": np.stack(kernels, -1)[:, :, None], "bias": np.zeros(6)}
     network = cx.Network(layers, DIGITS, weights=weights)
-    first, *others = distinct_maps(network, probes := probe(network), "conv1", 3)
+    first, *others = distinct_maps(network, probes := probe_network(network), "conv1", 3)
     assert first in (2, 3)
     assert others == [1, 5]
     assert crossing_pair(network, probes, "relu1") == (first, 1)
@@ -72,7 +72,7 @@ def test_the_chosen_maps_are_neither_dead_nor_copies_nor_negatives():
 @pytest.mark.parametrize("name", ["digits", "letters", "letters-deep"])
 def test_the_pair_of_a_shipped_network_tells_vertical_strokes_from_horizontal(name):
     network = cx.pretrained(name)
-    pair = list(crossing_pair(network, probe(network), "relu1"))
+    pair = list(crossing_pair(network, probe_network(network), "relu1"))
     vertical, horizontal = (
         network.read(cx.Drawing([stroke])).layers["relu1"].sum(axis=(0, 1))[pair]
         for stroke in ([(0, 0), (0, 1)], [(0, 0), (1, 0)])
@@ -94,7 +94,7 @@ def test_patches_are_the_strongest_and_give_their_value_alone(layer):
     def peak(image):
         return loops.forward(network, image)[place][..., 2].max()
 
-    patches = filters.survey(network, examples).patches(layer, 2, 4)
+    patches = filters.measure_filters(network, examples).patches(layer, 2, 4)
     strongest = sorted(map(peak, examples.images / 255), reverse=True)[:4]
     np.testing.assert_allclose([patch.value for patch in patches], strongest, atol=1e-4)
     for image, (_, first, last), value in patches:
@@ -113,7 +113,7 @@ def test_a_filter_that_is_off_gives_a_map_of_zeros_in_a_copy():
 
 def test_a_survey_samples_the_validation_images_and_says_so(monkeypatch):
     monkeypatch.setattr(filters, "MOST_IMAGES", 60)
-    found = filters.survey(scrambled(TINY), DATA)
+    found = filters.measure_filters(scrambled(TINY), DATA)
     assert found.title == f"{DATA.title}, 60 of {len(DATA.validation):,} validation images"
     validation = {image.tobytes() for image in DATA.validation.images}
     assert len({image.tobytes() for image in found.examples.images} & validation) == 60

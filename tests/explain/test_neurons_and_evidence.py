@@ -5,11 +5,11 @@ from samples import SEVEN, TINY, UNUSUAL, scrambled
 
 import cnn_explorable as cx
 from cnn_explorable.explain.confusions import Confusions, Quiz, score
-from cnn_explorable.explain.lesson import MOST_CHECKED, splits
-from cnn_explorable.explain.neurons import neuron_of, trail, with_random_dense
+from cnn_explorable.explain.neurons import cells_holding_value, neuron_of, with_random_dense
 from cnn_explorable.explain.saliency import covered_scores, gradient, log_odds
+from cnn_explorable.explain.teaching import MOST_CHECKED, splits
 from cnn_explorable.training.fine_tuning import mixed
-from cnn_explorable.widgets.progress import to_the_end
+from cnn_explorable.widgets.core.jobs import to_the_end
 
 NETWORK = scrambled(UNUSUAL["every kind"])
 READING = NETWORK.read(cx.Drawing(SEVEN))
@@ -33,9 +33,12 @@ def test_a_neurons_products_and_bias_add_up_to_its_value(layer, shape):
 def test_a_value_is_followed_from_its_map_through_batch_norm_and_back():
     place = (1 * 2 + 0) * 5 + 3
     way = [("dropout1", (1, 0, 3)), ("flatten", (place,)), ("norm2", (place,))]
-    assert [trail(NETWORK, cx.Cell(*cell)) for cell in way] == [way] * 3
+    assert [cells_holding_value(NETWORK, cx.Cell(*cell)) for cell in way] == [way] * 3
     assert READING.layers["dropout1"][1, 0, 3] == READING.layers["flatten"][place]
-    assert trail(NETWORK, cx.Cell("relu1", (2,))) == [("dense1", (2,)), ("relu1", (2,))]
+    assert cells_holding_value(NETWORK, cx.Cell("relu1", (2,))) == [
+        ("dense1", (2,)),
+        ("relu1", (2,)),
+    ]
 
 
 def test_random_weights_replace_only_the_dense_layers():

@@ -8,7 +8,7 @@ from IPython.core.formatters import DisplayFormatter
 from PIL import Image
 
 import cnn_explorable as cx
-from cnn_explorable.pictures.axes import round_ticks
+from cnn_explorable.pictures.charts.axes import round_ticks
 
 PLOTLY = "application/vnd.plotly.v1+json"
 ORANGE, BLUE = (0xDD, 0x5A, 0x0A), (0x1F, 0x6C, 0xC5)

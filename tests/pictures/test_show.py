@@ -5,14 +5,14 @@ import pytest
 from PIL import Image, ImageColor
 
 import cnn_explorable as cx
+from cnn_explorable.pictures.array_grid import array_grid_picture
 from cnn_explorable.pictures.colours import BLUE, INK, ORANGE, PAPER
 from cnn_explorable.pictures.marks import SHARPNESS, Cells, Text
-from cnn_explorable.pictures.plates import plates_picture
 from cnn_explorable.pictures.png import MARGIN
 
 
 def marks(shown, kind):
-    (panel,) = plates_picture(shown.plates, shown.columns).panels
+    (panel,) = array_grid_picture(shown.grids, shown.columns).panels
     return [mark for mark in panel.marks if isinstance(mark, kind)]
 
 
@@ -53,9 +53,9 @@ def test_a_narrow_colour_bar_has_one_label():
 
 def test_stacks_of_images_and_of_maps_are_split_and_may_share_a_scale():
     maps = np.ones((26, 26, 3)) * [1, -2, 4]
-    assert [plate.scale for plate in cx.show(maps).plates] == [1, 2, 4]
-    assert [plate.scale for plate in cx.show(maps, shared_scale=True).plates] == [4, 4, 4]
-    assert [plate.kind for plate in cx.show(np.zeros((40, 28, 28))).plates] == ["ink"] * 40
+    assert [plate.scale for plate in cx.show(maps).grids] == [1, 2, 4]
+    assert [plate.scale for plate in cx.show(maps, shared_scale=True).grids] == [4, 4, 4]
+    assert [plate.kind for plate in cx.show(np.zeros((40, 28, 28))).grids] == ["ink"] * 40
     assert cx.show(np.zeros((40, 28, 28))).picture().width <= 928 * SHARPNESS
 
 

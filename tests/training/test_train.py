@@ -9,7 +9,7 @@ import pytest
 from samples import DIGITS, TINY, UNUSUAL, same_weights, scrambled
 
 import cnn_explorable as cx
-from cnn_explorable.training.augment import NOISE_SIZE, distort
+from cnn_explorable.training.augment import NOISE_SIZE, augment
 from cnn_explorable.training.run import Run
 from cnn_explorable.training.steps import take_steps
 from cnn_explorable.training.timeline import Timeline
@@ -178,7 +178,7 @@ def test_a_killed_run_resumes_to_the_same_result(tmp_path):
 def test_distortion_moves_ink_as_asked():
     images, noise = DATA.train.images[:2] / np.float32(255), np.zeros((2, NOISE_SIZE), np.float32)
     noise[1, 0] = 1 / 0.7  # each pixel is read from one row further down
-    still, moved = distort(images, noise)
+    still, moved = augment(images, noise)
     np.testing.assert_allclose(still, images[0], atol=1e-5)
     np.testing.assert_allclose(moved[:-1], images[1, 1:], atol=1e-5)
 

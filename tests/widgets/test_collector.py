@@ -6,7 +6,7 @@ import pytest
 
 import cnn_explorable as cx
 from cnn_explorable.data.collection_file import decode
-from cnn_explorable.training import few_drawings
+from cnn_explorable.training import new_classes
 
 MARKUP = "<img src=x> $a$"
 SHAPES = {
@@ -83,7 +83,7 @@ def test_it_learns_new_classes_and_an_explorer_follows(filled):
     control(filled, "Train").click()
     assert explorer.network is filled.network is not before
     assert filled.network.classes == tuple(SHAPES)
-    guess = few_drawings.first_guess(filled.drawings)
+    guess = new_classes.first_guess(filled.drawings)
     assert not np.allclose(*(n.weights["conv1"]["kernel"] for n in (guess, filled.network)))
     for name in SHAPES:
         for seed in range(10, 20):
@@ -170,7 +170,7 @@ def test_it_asks_for_more_before_it_trains_or_splits(fresh):
 
 
 def test_no_copy_of_a_held_out_drawing_is_trained_on(filled, monkeypatch):
-    monkeypatch.setattr(few_drawings, "in_another_hand", lambda drawing, rng: drawing)
+    monkeypatch.setattr(new_classes, "in_another_hand", lambda drawing, rng: drawing)
     on_pad(filled, [np.add(stroke, 5).tolist() for stroke in sketch("=1+1", 0)])
     control(filled, "Add drawing").click()  # other strokes, but the same image
     data = filled.dataset
@@ -188,5 +188,5 @@ def test_no_copy_of_a_held_out_drawing_is_trained_on(filled, monkeypatch):
 def test_dots_and_bare_lines_can_be_distorted(strokes):
     rng = np.random.default_rng(0)
     for _ in range(30):
-        (stroke,) = few_drawings.in_another_hand(cx.Drawing(strokes), rng).strokes
+        (stroke,) = new_classes.in_another_hand(cx.Drawing(strokes), rng).strokes
         assert np.abs(stroke).max() < 2

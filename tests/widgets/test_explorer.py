@@ -3,6 +3,7 @@ import io
 import numpy as np
 import pytest
 from PIL import Image
+from pointing import draw
 from samples import CAPITAL_A, EVERY_NETWORK, SEVEN, TINY, any_network
 
 import cnn_explorable as cx
@@ -11,11 +12,6 @@ import cnn_explorable as cx
 @pytest.fixture
 def explorer():
     return cx.Explorer(cx.pretrained("digits"))
-
-
-def draw(explorer, strokes):
-    points = [[[round(1000 * x), round(1000 * y)] for x, y in stroke] for stroke in strokes]
-    explorer.pad.paper.set_state({"page": {"strokes": points, "sample": False}})
 
 
 @pytest.mark.parametrize("name", EVERY_NETWORK)

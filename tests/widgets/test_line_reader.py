@@ -32,7 +32,7 @@ def upload(reader, content):
 
 
 def fields(reader):
-    return [row.field.value for row in reader.ledger.rows[: len(reader.writing.lines)]]
+    return [row.field.value for row in reader.fields.rows[: len(reader.writing.lines)]]
 
 
 def test_it_starts_on_the_receipt_and_marks_doubts_by_more_than_colour():
@@ -56,7 +56,7 @@ def test_it_starts_on_the_receipt_and_marks_doubts_by_more_than_colour():
 
 def test_a_correction_follows_its_line_while_the_writing_grows(reader):
     write(reader, "\n25")
-    reader.ledger.rows[0].field.value = "28"
+    reader.fields.rows[0].field.value = "28"
     write(reader, "3\n25")
     assert fields(reader) == ["3", "28"]
     write(reader, "3\n25.5")
@@ -71,10 +71,10 @@ def test_a_correction_is_set_aside_by_clear_and_comes_back_with_undo(reader):
     assert reader.writing is None
     write(reader, "26")
     assert fields(reader) == ["26"]
-    assert "&lt;b&gt;28" in reader.ledger._earlier.value
+    assert "&lt;b&gt;28" in reader.fields._earlier.value
     write(reader, "25")
     assert fields(reader) == ["<b>28</b>"]
-    assert "<b>28" not in reader.ledger.rows[0]._note.value
+    assert "<b>28" not in reader.fields.rows[0]._note.value
 
 
 def test_a_bad_photo_is_reported_and_loses_nothing(reader):
@@ -88,19 +88,19 @@ def test_a_bad_photo_is_reported_and_loses_nothing(reader):
 
 def test_the_link_holds_the_csv_with_the_corrections_and_the_decimal_mark(reader):
     write(reader, "2,500")
-    assert "No total until line 1" in reader.ledger._total.value
+    assert "No total until line 1" in reader.fields._total.value
     reader._mark_menu.value = ","
     reader.correct(0, "2,750")
-    content = base64.b64decode(re.search('base64,(.*?)"', reader.ledger.link.value)[1])
+    content = base64.b64decode(re.search('base64,(.*?)"', reader.fields.link.value)[1])
     assert content.decode("utf-8-sig").splitlines()[1:] == ["1;2,750;2,750;", "total;;2,750;"]
-    assert "(1 kB)" in reader.ledger.link.value
+    assert "(1 kB)" in reader.fields.link.value
     with pytest.raises(cx.InputError, match="decimal mark"):
         reader.decimal_mark = ";"
 
 
 def test_the_pointer_and_keys_choose_a_character_for_other_widgets(reader):
     write(reader, "23\n4.5")
-    box = reader.views.proof.boxes[0][1]
+    box = reader.views.layout.boxes[0][1]
     reader.views.point_at_page((box.x + 3, box.y + 3))
     assert reader.views.chosen == (0, 1)
     for key in ("ArrowDown", "ArrowRight", "ArrowRight", "Enter"):
@@ -112,7 +112,7 @@ def test_the_pointer_and_keys_choose_a_character_for_other_widgets(reader):
 def test_another_network_reads_the_same_writing(reader):
     write(reader, "AXE")
     reader._network_menu.value = "letters"
-    assert (reader.writing.text, reader.ledger._total.value) == ("AXE", "")
+    assert (reader.writing.text, reader.fields._total.value) == ("AXE", "")
 
 
 def test_a_slow_reading_does_not_replace_a_newer_one(reader):

@@ -31,11 +31,11 @@ def choose(trainer, **settings):
 
 
 async def settled(trainer):
-    await trainer._experiment.driver.wait()
+    await trainer._runs.current.wait()
 
 
 async def past_step(trainer, step):
-    while trainer._experiment.step <= step:
+    while trainer._runs.step <= step:
         await asyncio.sleep(0.005)
 
 
@@ -146,9 +146,9 @@ async def test_divergence_and_errors_appear_in_the_widget(trainer, monkeypatch):
 def test_a_download_can_be_uploaded_and_a_bad_upload_loses_nothing(trainer):
     def upload(target, content):
         part = {"name": "a.safetensors", "size": len(content), "start": 0, "last": True}
-        target._transfer.upload._receive(None, part, [memoryview(content)])
+        target._files.upload._receive(None, part, [memoryview(content)])
 
-    download, link, _ = trainer._transfer.children
+    download, link, _ = trainer._files.children
     download.click()
     content = base64.b64decode(re.search('base64,([^"]*)', link.value)[1])
     other = cx.Trainer(cx.Network(TINY, DIGITS, seed=5), DATA)

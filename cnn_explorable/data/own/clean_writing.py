@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from cnn_explorable.data.own.looks import is_plain, pen_width
+from cnn_explorable.data.own.guess_framing import is_plain, pen_width
 from cnn_explorable.ink.framing import SIDE, Framing
 from cnn_explorable.ink.shrinking import FAINT, border, contrast, cropped, flattened, placed
 

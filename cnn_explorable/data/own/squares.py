@@ -11,7 +11,7 @@ from PIL import Image
 from tqdm.auto import tqdm
 
 from cnn_explorable.data.own.clean_writing import frame_if_clean
-from cnn_explorable.data.own.looks import KINDS, is_plain, kind_of, measured_framing
+from cnn_explorable.data.own.guess_framing import KINDS, is_plain, kind_of, measured_framing
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
 from cnn_explorable.ink.framing import SIDE, Framing

@@ -23,7 +23,7 @@ _AT_ONCE = 512
 _MISSING = ("na", "n/a", "#n/a", "nan", "null", "none")
 _TOTALS = ("total", "totals", "sum", "mean", "average")
 
-Line = tuple[int, str]  # its number, and its text
+Record = tuple[int, str]  # its number, and its text
 
 
 def read_table(path: Path) -> Raw:
@@ -56,7 +56,7 @@ class _Table:
         self.pixels, self.label = find_columns(name, header, [*map(self._cells, first)])
         self.width = max(len(header or ()), self.label + 1, max(self.pixels) + 1)
 
-    def _find_start(self, top: list[Line]) -> int:
+    def _find_start(self, top: list[Record]) -> int:
         """Sets the separator. Commas come late: a file with semicolons may have decimal commas."""
         for separator in ";\t|, ":
             self.separator = separator
@@ -80,7 +80,7 @@ class _Table:
         title = self.name.removesuffix(".gz").rsplit(".", 1)[0]
         return Raw(title, np.concatenate(blocks), self._understood(labels, numbers))
 
-    def _parsed(self, lines: list[Line]) -> tuple[np.ndarray, list[str]]:
+    def _parsed(self, lines: list[Record]) -> tuple[np.ndarray, list[str]]:
         texts = [text for _, text in lines]
         pointed = texts if self.separator == "," else [text.replace(",", ".") for text in texts]
         kind = np.float32 if any("." in text for text in pointed) else np.uint8  # far quicker
@@ -97,7 +97,7 @@ class _Table:
         values, labels = zip(*map(self._parsed_slowly, lines), strict=True)
         return np.array(values, np.float32), list(labels)
 
-    def _parsed_slowly(self, line: Line) -> tuple[list[Any], str]:
+    def _parsed_slowly(self, line: Record) -> tuple[list[Any], str]:
         """Only this way can say where a fault is."""
         cells = self._cells(line)
         if line[1].count('"') % 2:
@@ -127,27 +127,27 @@ class _Table:
                 raise InputError(f'The labels in {self.name} are not UTF-8. Save as "CSV UTF-8".')
         return [whole[label] for label in labels] if len(whole) == len(values) else labels
 
-    def _lines(self, text: io.TextIOWrapper) -> Iterator[Line]:
+    def _lines(self, text: io.TextIOWrapper) -> Iterator[Record]:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
             if len(line) > MAX_LINE:
                 raise self._fault(number, f"is over {MAX_LINE:,} characters long")
             if line.strip(',;|"\x1a \t\n'):
                 yield number, line.rstrip("\x1a\n")
 
-    def _cells(self, line: Line) -> list[str]:
+    def _cells(self, line: Record) -> list[str]:
         try:
             cells = next(csv.reader([line[1]], delimiter=self.separator, skipinitialspace=True))
         except csv.Error as error:
             raise self._fault(line[0], f"is not CSV ({error})") from error
         return [cell.strip() for cell in cells]
 
-    def _is_row(self, line: Line) -> bool:
+    def _is_row(self, line: Record) -> bool:
         if line[1].count(self.separator) < _FEWEST_CELLS - 1:
             return False
         numbered = sum(any(map(str.isdigit, cell)) for cell in self._cells(line))
         return numbered >= _FEWEST_CELLS
 
-    def _is_note(self, line: Line) -> bool:
+    def _is_note(self, line: Record) -> bool:
         """Words alone, as in a footer. A row that was cut short is no note."""
         if len(line[1]) > 200:
             return False

@@ -1,0 +1,96 @@
+"""One correction of a network: the fix, and what it costs on images that it did not train on."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnn_explorable.data.examples import Dataset, Examples
+from cnn_explorable.errors import InputError
+from cnn_explorable.explain.confusions import Confusions, score
+from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.results import Reading
+from cnn_explorable.training.fine_tuning import MOST_STEPS, fine_tune
+
+MOST_CHECKED = 4096  # enough to see a cost of a tenth of a percent, in about a second
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """`drawings` are all those taught so far, this one last. `before` and `after` read it.
+
+    `original` scores the network before any lesson, and `scored` after this one.
+    """
+
+    start: Network
+    network: Network
+    drawings: Examples
+    steps: int
+    before: Reading
+    after: Reading
+    original: Confusions | None
+    scored: Confusions | None
+
+    @property
+    def label(self) -> str:
+        return self.drawings.classes[self.drawings.labels[-1]]
+
+    @property
+    def broken(self) -> np.ndarray:
+        """The rows of the images that were read right at first, and no longer are."""
+        return _only_right_in(self.original, self.scored)
+
+    @property
+    def mended(self) -> np.ndarray:
+        return _only_right_in(self.scored, self.original)
+
+
+def _only_right_in(one: Confusions | None, other: Confusions | None) -> np.ndarray:
+    return np.flatnonzero(one.right & ~other.right if one and other else [])
+
+
+def splits(data: Dataset | Examples | None) -> tuple[Examples | None, Examples | None, str]:
+    """What to rehearse, what to measure the cost on, and the name of the latter."""
+    if isinstance(data, Dataset):
+        rehearsed, checked, title = data.train, data.validation, f"{data.title}, validation images"
+    elif data is not None and len(data) > 1:
+        fifth = np.arange(len(data)) % 5 == 0
+        rehearsed, checked, title = data[~fifth], data[fifth], "Every fifth of your images"
+    else:
+        return None, None, ""
+    if len(checked) > MOST_CHECKED:
+        title += f" ({MOST_CHECKED:,} of {len(checked):,})"
+        checked = checked[np.linspace(0, len(checked) - 1, MOST_CHECKED).astype(int)]
+    return rehearsed, checked, title
+
+
+def learn(
+    network: Network,
+    image: np.ndarray,
+    label: str,
+    data: Dataset | Examples | None,
+    last: Lesson | None,
+) -> Generator[float, None, Lesson]:
+    """Teach a copy of `network` that `image` is `label`. Yields the share of the work done."""
+    drawings = Examples([image], [network.classes.index(label)], network.classes)
+    rehearsed, checked, title = splits(data)
+    for held_out in (data.validation, data.test) if isinstance(data, Dataset) else (checked,):
+        if held_out is not None and (held_out.images == drawings.images).all(axis=(1, 2)).any():
+            raise InputError(
+                "This image is kept for measuring the network, so the network must not learn it. "
+                "Draw one like it."
+            )
+    if last:  # an earlier name for the same image gives way
+        kept = last.drawings[(last.drawings.images != drawings.images).any(axis=(1, 2))]
+        images = np.concatenate([kept.images, drawings.images])
+        drawings = Examples(images, np.append(kept.labels, drawings.labels), network.classes)
+    original, scored = last.original if last else None, None
+    if checked is not None and original is None:
+        original = yield from score(network, checked, title, 0.05, 0.25)
+    taught, steps = network, 0
+    for taught, steps in fine_tune(network, drawings, rehearsed):  # noqa: B007 - the last is kept
+        yield 0.25 + 0.5 * (steps / MOST_STEPS) ** 0.5
+    if checked is not None:
+        scored = yield from score(taught, checked, title, 0.75, 1)
+    before, after = (each.read(image, frame=False) for each in (network, taught))
+    return Lesson(network, taught, drawings, steps, before, after, original, scored)

@@ -1,0 +1,1 @@
+"""All that exists only for speed on a CPU."""

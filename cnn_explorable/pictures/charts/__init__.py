@@ -1,0 +1,1 @@
+"""Finished charts, in plotly and as pictures."""

@@ -1,0 +1,95 @@
+"""The two ends of a network: the image that it sees, and its answer."""
+
+import numpy as np
+
+from cnn_explorable.explain.cells import INPUT, Cell, Region
+from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.networks.results import Reading
+from cnn_explorable.pictures.colours import INK, MUTED, ORANGE, PANEL, ink_shades
+from cnn_explorable.pictures.marks import Box, Mark, Panel, Rect, Text, percent
+from cnn_explorable.pictures.sections import HEADING, heading
+from cnn_explorable.pictures.tiles import Tiles, snapped
+
+SQUARE = 224  # the side of the pad, and of the image beside it
+_BARS = 118
+
+
+class InputSection:
+    def __init__(self, x: float) -> None:
+        self.tiles = Tiles(x, HEADING, SIDE, 1, 1, SQUARE / SIDE)
+        self.bottom = HEADING + SQUARE
+        head = Rect(x, 0, SQUARE, HEADING)
+        self._heading = Panel(head, heading(head, "What it sees", "28 × 28, from 0 to 1"))
+
+    def panels(self, reading: Reading | None) -> list[Panel]:
+        image = reading.image if reading else np.zeros((SIDE, SIDE))
+        cells = self.tiles.mosaic(ink_shades(image)[..., None])
+        return [self._heading, Panel(cells.rect, [cells])]
+
+    def cell_at(self, x: float, y: float) -> Cell | None:
+        index = self.tiles.index_at(x, y)
+        return Cell(INPUT, index) if index else None
+
+    def rect(self, region: Region) -> Rect | None:
+        return self.tiles.rect(region.first, region.last) if region.layer == INPUT else None
+
+
+class AnswerSection:
+    def __init__(self, classes: tuple[str, ...], x: float, width: float) -> None:
+        self.classes, self.bottom = classes, HEADING + SQUARE
+        self._pitch = width / len(classes)
+        self._bars = Rect(x, self.bottom - 18 - _BARS, width, _BARS)
+        self._verdict = Rect(x, HEADING, width, self._bars.y - HEADING)
+        head, line = Rect(x, 0, width, HEADING), Rect(x, self._bars.bottom, width, 18)
+        names: list[Mark] = [
+            Text(x + (place + 0.5) * self._pitch, line.y + 15, name, 12, MUTED, "center").within(
+                self._pitch + 2
+            )
+            for place, name in enumerate(classes)
+            if self._pitch >= 10
+        ]
+        note = f"softmax · {len(classes)} shares that sum to 100%"
+        self._fixed = [Panel(head, heading(head, "Its answer", note)), Panel(line, names)]
+
+    def panels(self, reading: Reading | None) -> list[Panel]:
+        slots = [self._slot(place) for place in range(len(self.classes))]
+        bars: list[Mark] = [Box(slot, PANEL) for slot in slots]
+        if reading:
+            shares = reading.probabilities.tolist()
+            for slot, share in zip(slots, shares, strict=True):
+                if (height := round(share * _BARS * 2) / 2) > 0:
+                    bar = Rect(slot.x, slot.bottom - height, slot.width, height)
+                    bars.append(Box(bar, ORANGE))
+        return [*self._fixed, Panel(self._verdict, self._words(reading)), Panel(self._bars, bars)]
+
+    def _words(self, reading: Reading | None) -> list[Mark]:
+        x, y, width, _ = self._verdict
+        if reading is None:
+            return [Text(x, y + 46, "Nothing to read yet.", 16, MUTED)]
+        label = Text(x, y + 66, reading.label, 76, INK, bold=True)
+        if label.width > width / 2 or max(map(len, self.classes)) > 2:  # words, all in one size
+            label = label._replace(y=y + 52, size=30).within(width / 2)
+        x += max(label.width + 14, 88)  # the same place for every single character
+        rivals = np.argsort(-reading.probabilities, kind="stable")[1:3]
+        others = [f"{self.classes[i]} ({percent(reading.probabilities[i])})" for i in rivals]
+        then = Text(x, y + 65, "then " * bool(others) + " and ".join(others), 13, MUTED)
+        share = Text(x, y + 38, percent(reading.confidence), 26, INK, bold=True)
+        return [label, share, then.within(self._verdict.right - x)]
+
+    def _slot(self, place: int) -> Rect:
+        gap = min(self._pitch / 5, 6)
+        x = snapped(self._bars.x + place * self._pitch + gap / 2)
+        return Rect(x, self._bars.y, snapped(self._pitch - gap), _BARS)
+
+    def cell_at(self, x: float, y: float) -> Cell | None:
+        if not self._bars._replace(height=_BARS + 18).holds(x, y):
+            return None
+        place = int((x - self._bars.x) / self._pitch)
+        return Cell("softmax", (min(place, len(self.classes) - 1),))
+
+    def rect(self, region: Region) -> Rect | None:
+        if region.layer != "softmax":
+            return None
+        return self._bars._replace(
+            x=self._bars.x + region.first[0] * self._pitch, width=self._pitch
+        )

@@ -1,0 +1,56 @@
+"""What each kind of layer is called, and what it does, in a learner's words."""
+
+from typing import NamedTuple
+
+from cnn_explorable.networks.layers import (
+    AvgPool,
+    BatchNorm,
+    Conv,
+    Dense,
+    Dropout,
+    Flatten,
+    MaxPool,
+    ReLU,
+    Sigmoid,
+    Tanh,
+)
+from cnn_explorable.networks.stages import Stage
+
+
+class Words(NamedTuple):
+    """`note` goes beside the title of the layer, and `rule` beside the arithmetic of a cell."""
+
+    title: str
+    note: str
+    rule: str
+
+
+def words_for(stage: Stage) -> Words:
+    side, count = stage.shape[0], stage.shape[-1]
+    maps = f"{count:,} values" if len(stage.shape) == 1 else f"{count} maps of {side} × {side}"
+    match stage.layer:
+        case Conv(size=size):
+            depth = f" × {stage.input_shape[-1]}" * (stage.input_shape[-1] > 1)
+            note = f"{count} filters of {size} × {size}{depth}, each above its {side} × {side} map"
+            return Words("Convolution", note, "Multiply the patch by the weights, and add it up.")
+        case MaxPool(size=size):
+            note = f"the largest of each {size} × {size} block: {maps}"
+            return Words("Max pooling", note, "Only the block’s largest value goes on.")
+        case AvgPool(size=size):
+            note = f"the average of each {size} × {size} block: {maps}"
+            return Words("Average pooling", note, "The block’s average goes on.")
+        case ReLU():
+            return Words("ReLU", "negatives become 0", "A positive value passes; the rest are 0.")
+        case Sigmoid():
+            return Words("Sigmoid", "squeezed into 0 to 1", "Any value ends between 0 and 1.")
+        case Tanh():
+            return Words("Tanh", "squeezed into −1 to 1", "Any value ends between −1 and 1.")
+        case Flatten():
+            return Words("Flatten", f"a list of {maps}", "The same value, now in one long list.")
+        case BatchNorm():
+            return Words("Batch norm", "against the usual", "How unusual is this value here?")
+        case Dropout():
+            return Words("Dropout", "only in training", "Outside training, nothing is dropped.")
+        case Dense():
+            return Words("Dense", f"{count:,} neurons", "Weigh every input, and add them up.")
+    return Words("Softmax", f"{count} shares that sum to 100%", "Scores become shares of 100%.")

@@ -1,0 +1,76 @@
+"""Which section of a network lies where, and a whole widget as one image."""
+
+import math
+from collections.abc import Collection
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from cnn_explorable.networks.network import Network
+from cnn_explorable.pictures.colours import INK, RULE
+from cnn_explorable.pictures.marks import SHARPNESS, Outline, Picture, Rect
+from cnn_explorable.pictures.network.input_and_answer import SQUARE, AnswerSection, InputSection
+from cnn_explorable.pictures.network.maps import MapSection
+from cnn_explorable.pictures.network.vectors import ListSection
+from cnn_explorable.pictures.png import MARGIN, render, stacked
+from cnn_explorable.pictures.sections import HEADING, WIDTH, Section, Sheet, heading
+
+GUTTER = 28
+BESIDE = WIDTH - SQUARE  # the width of a picture that lies beside the pad
+PEN_WIDTH = 0.055  # of the pad's side
+
+
+def ends_sheet(network: Network) -> Sheet:
+    """What lies beside the pad: the input and the answer."""
+    width, answer = BESIDE, SQUARE + 2 * GUTTER
+    return Sheet(
+        width, [InputSection(GUTTER), AnswerSection(network.classes, answer, width - answer)]
+    )
+
+
+def layers_sheet(network: Network, shown: Collection[str]) -> Sheet:
+    """The `shown` layers, top to bottom. Two lists of one length lie side by side."""
+    stages = [stage for stage in network.stages[:-1] if stage.name in shown]
+    scores, half = network.stages[-2], (WIDTH - 32) / 2
+    flatten = next(stage for stage in network.stages if len(stage.shape) == 1)
+    sections: list[Section] = []
+    while stages:
+        stage = stages.pop(0)
+        top = math.ceil(max((section.bottom for section in sections), default=0)) + 4
+        if len(stage.shape) == 3:
+            sections.append(MapSection(network, stage, top))
+        elif stage == scores:
+            sections.append(ListSection(stage, 0, top, WIDTH, classes=network.classes))
+        elif stage.shape == flatten.shape and stage.shape[0] <= WIDTH * flatten.input_shape[0]:
+            # A row for each row of the maps keeps the character's shape in sight.
+            sections.append(ListSection(stage, 0, top, WIDTH, rows=flatten.input_shape[0]))
+        elif stages and stages[0].shape == stage.shape and stages[0] != scores:
+            sections.append(ListSection(stage, 0, top, half))
+            sections.append(ListSection(stages.pop(0), WIDTH - half, top, half))
+        else:
+            sections.append(ListSection(stage, 0, top, WIDTH))
+    return Sheet(WIDTH, sections)
+
+
+def pad_image(title: str, strokes: list[np.ndarray]) -> Image.Image:
+    """The pad, with strokes from the unit square."""
+    whole, paper = Rect(0, 0, SQUARE, HEADING + SQUARE), Rect(0, HEADING, SQUARE, SQUARE)
+    marks = [*heading(whole, title, ""), Outline(paper.grown(-1), RULE, 1)]
+    image = render(Picture.of(whole.width, whole.height, marks))
+    side = 4 * SQUARE * SHARPNESS  # Pillow's lines have jagged edges until they are shrunk
+    mask = Image.new("L", (side, side))
+    pen, radius = ImageDraw.Draw(mask), side * PEN_WIDTH / 2
+    for stroke in strokes:
+        pen.line((stroke * side).ravel().tolist(), 255, round(2 * radius))
+        for point in (stroke * side).tolist():
+            pen.circle(point, radius, 255)
+    image.paste(INK, (0, HEADING * SHARPNESS), mask.reduce(4))
+    return image
+
+
+def still(pad: Image.Image, rows: list[Picture], note: str) -> Image.Image:
+    """A whole widget as one image. The pad fills the room left of the first row."""
+    first = rows[0]._replace(height=max(rows[0].height, HEADING + SQUARE + 4))
+    image = stacked([first, Picture.of(WIDTH, 0, []), *rows[1:]], note)
+    image.paste(pad, (MARGIN * SHARPNESS, MARGIN * SHARPNESS))
+    return image

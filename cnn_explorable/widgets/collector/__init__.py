@@ -1,0 +1,1 @@
+"""The Collector widget and its pictures."""

@@ -1,0 +1,1 @@
+"""The Convolution widget and its pictures."""

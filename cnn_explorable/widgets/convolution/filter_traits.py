@@ -1,0 +1,112 @@
+"""The filter that the Convolution widget slides: chosen, edited and checked."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import traitlets
+
+from cnn_explorable.errors import InputError
+from cnn_explorable.explain.sliding import PRESETS, Slide, learned_filters
+from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.networks.network import Network
+from cnn_explorable.widgets.core.widget import InputWidget
+
+OWN = "own"  # the `filter` once its weights are edited
+LARGEST_WEIGHT = 1e6
+_MOST = 14  # stride or padding, unless the network's own is larger
+
+
+class FilterTraits(InputWidget):
+    filter: Any = traitlets.Any("top").tag(redraw=True)
+    weights: Any = traitlets.Any(tuple(tuple(map(float, row)) for row in PRESETS["top"])).tag(
+        redraw=True
+    )
+    bias = traitlets.CFloat(0).tag(redraw=True)
+    stride = traitlets.CInt(1).tag(redraw=True)
+    padding = traitlets.CInt(0).tag(redraw=True)
+
+    _learned: list[Slide]
+    _loading = False
+
+    def adapt(self, network: Network) -> None:
+        self._learned = learned_filters(network)
+        if isinstance(self.filter, int):
+            self.filter = self.filter if self.filter < len(self._learned) else "top"
+            self._load()
+
+    def _most(self, name: str) -> int:
+        return max([_MOST, *(getattr(slide, name) for slide in self._learned[:1])])
+
+    @traitlets.observe("filter")
+    def _load(self, _: object = None) -> None:
+        if self.filter == OWN:
+            return
+        if isinstance(self.filter, int):  # with the layer's stride and padding, so the map is its
+            learned = self._learned[self.filter]
+            names = ["weights", "bias", "stride", "padding"]
+            if learned.padding > self.padding:  # a wide window fits only once it is padded
+                names.reverse()
+            traits = {name: getattr(learned, name) for name in names}
+        else:
+            traits = {"weights": PRESETS[self.filter], "bias": 0}
+        self._loading = True
+        try:
+            self.set_together(**traits)
+        finally:
+            self._loading = False
+
+    @traitlets.observe("weights", "bias")
+    def _edited(self, _: object) -> None:
+        if not self._loading:
+            self.filter = OWN
+
+    @traitlets.validate("filter")
+    def _known(self, proposal: Any) -> str | int:
+        choice, count = proposal.value, len(self._learned)
+        if isinstance(choice, Integral) and 0 <= int(choice) < count:
+            return int(choice)
+        if isinstance(choice, str) and choice in (*PRESETS, OWN):
+            return choice
+        learned = f", or a learned one from 0 to {count - 1}" * bool(count)
+        raise InputError(
+            f"There is no filter {choice!r}. Choose from {', '.join(PRESETS)}{learned}."
+        )
+
+    @traitlets.validate("weights")
+    def _square(self, proposal: Any) -> tuple[tuple[float, ...], ...]:
+        try:
+            grid = np.array(proposal.value, float)
+        except (TypeError, ValueError):
+            grid = np.empty(0)
+        if grid.ndim != 2 or not 0 < len(grid) == grid.shape[1]:
+            raise InputError("weights must be a square of numbers, such as [[-1, 1, 0]] * 3.")
+        _check_numbers("weights", grid)
+        _check_fit(len(grid), self.padding)
+        return tuple(map(tuple, grid.tolist()))
+
+    @traitlets.validate("bias")
+    def _finite(self, proposal: Any) -> float:
+        _check_numbers("bias", proposal.value)
+        return proposal.value
+
+    @traitlets.validate("stride", "padding")
+    def _in_range(self, proposal: Any) -> int:
+        name = proposal.trait.name
+        least = int(name == "stride")
+        most = self._most(name)
+        if not least <= proposal.value <= most:
+            raise InputError(f"{name} must be from {least} to {most}, not {proposal.value}.")
+        if name == "padding":
+            _check_fit(len(self.weights), proposal.value)
+        return proposal.value
+
+
+def _check_numbers(name: str, values: np.ndarray | float) -> None:
+    if not np.all(np.abs(values) <= LARGEST_WEIGHT):
+        raise InputError(f"{name} must lie within ±{LARGEST_WEIGHT:,.0f}.")
+
+
+def _check_fit(size: int, padding: int) -> None:
+    if size > SIDE + 2 * padding:
+        raise InputError(f"A {size} × {size} window does not fit the image. Add padding.")

@@ -1,0 +1,168 @@
+"""Paints pictures on ipycanvas. Every quirk of that library lives here.
+
+Each painter has a canvas manager of its own and sends each frame as one message that names its
+canvas. The shared manager names the canvas only when it changes, which freezes every canvas
+after a page reload (ipycanvas issue 322). Sending the commands ourselves also allows palette
+PNGs, which `put_image_data` does not.
+"""
+
+import json
+from typing import Any
+
+import ipywidgets
+import numpy as np
+from ipycanvas.canvas import COMMANDS, Canvas, _CanvasManager
+
+from cnn_explorable.pictures.colours import CLEAR
+from cnn_explorable.pictures.marks import (
+    SHARPNESS,
+    Box,
+    Cells,
+    Line,
+    Mark,
+    Outline,
+    Panel,
+    Picture,
+    Rect,
+    Text,
+)
+from cnn_explorable.pictures.png import png_bytes
+
+_FONTS = "Inter, 'Segoe UI', 'Helvetica Neue', Roboto, Arial, sans-serif"
+
+
+class Painter:
+    """A frame's grids travel as one image, and are copied from an unseen canvas to their places."""
+
+    def __init__(self) -> None:
+        self.manager = _CanvasManager()
+        self.canvas, self._unseen = (
+            Canvas(_canvas_manager=self.manager, width=1, height=1) for _ in range(2)
+        )
+        self._painted: dict[Rect, Panel] = {}
+
+    def paint(self, picture: Picture, *, afresh: bool = False) -> None:
+        """Send the panels that differ from those on the canvas or, `afresh`, all of them."""
+        panels = {panel.rect: panel for panel in picture.panels}
+        afresh = afresh or panels.keys() != self._painted.keys()
+        changed = [p for p in picture.panels if afresh or p != self._painted[p.rect]]
+        self._painted = panels
+        if afresh:
+            self.canvas.width = round(picture.width * SHARPNESS)
+            self.canvas.height = round(picture.height * SHARPNESS)
+        elif not changed:
+            return
+        frame = _Frame(self._unseen)
+        frame.load([mark for panel in changed for mark in panel.marks if isinstance(mark, Cells)])
+        frame.call("switchCanvas", _reference(self.canvas))
+        frame.call("setTransform", SHARPNESS, 0, 0, SHARPNESS, 0, 0)
+        frame.set(image_smoothing_enabled=False)
+        for rect in (
+            [Rect(0, 0, picture.width, picture.height)] if afresh else [p.rect for p in changed]
+        ):
+            frame.call("clearRect", *rect)
+        for panel in changed:
+            for mark in panel.marks:
+                frame.draw(mark)
+        text = json.dumps(frame.commands, separators=(",", ":"), ensure_ascii=False).encode()
+        self.manager.send({"shape": [len(text)], "dtype": "uint8"}, [text, *frame.images])
+
+
+def _reference(canvas: Canvas) -> str:
+    return ipywidgets.widget_serialization["to_json"](canvas, None)
+
+
+def _brief(number: float) -> float:
+    return int(number) if number.is_integer() else round(float(number), 4)
+
+
+class _Frame:
+    """One message in ipycanvas's wire format: [command, arguments, number of buffers]."""
+
+    def __init__(self, unseen: Canvas) -> None:
+        self.commands: list[list[Any]] = []
+        self.images: list[bytes] = []
+        self._unseen = unseen
+        self._places: dict[Cells, tuple[int, int]] = {}
+        self._style: dict[str, Any] = {}
+
+    def load(self, grids: list[Cells]) -> None:
+        """Put `grids` on the unseen canvas, in an image for each palette."""
+        unseen, top = self._unseen, 0
+        for palette in dict.fromkeys(grid.palette for grid in grids):
+            own = [grid for grid in grids if grid.palette == palette]
+            sheet, places = packed(own)
+            image = sheet.image()
+            self.call("switchCanvas", _reference(unseen))
+            self.call("clearRect", 0, top, image.width + 1, image.height + 1)
+            self.commands.append([COMMANDS["putImageData"], [0, top], 1])
+            self.images.append(png_bytes(image))
+            self._places |= {grid: (x, top + y) for grid, (x, y) in zip(own, places, strict=True)}
+            top += image.height + 1
+            unseen.width, unseen.height = max(unseen.width, image.width), max(unseen.height, top)
+
+    def call(self, command: str, *arguments: Any) -> None:
+        brief = [_brief(part) if isinstance(part, float) else part for part in arguments]
+        self.commands.append([COMMANDS[command], brief])
+
+    def set(self, **style: Any) -> None:
+        for name, value in style.items():
+            if self._style.get(name) != value:
+                self.call("set", Canvas.ATTRS[name], value)
+        self._style |= style
+
+    def draw(self, mark: Mark) -> None:
+        match mark:
+            case Text(x, y, text, size, colour, align, bold):
+                font = f"{600 if bold else 400} {size}px {_FONTS}"
+                self.set(font=font, fill_style=colour, text_align=align)
+                # The browser's font may be wider than the one that the layout measured.
+                limit = [round(mark.width + 1)] if len(text) > 6 else []
+                self.call("fillText", text, round(x, 1), round(y, 1), *limit)
+            case Box(rect, colour):
+                self.set(fill_style=colour)
+                self.call("fillRect", *rect)
+            case Outline(rect, colour, width):
+                self.set(stroke_style=colour, line_width=width)
+                self.call("strokeRect", *rect.grown(width / 2))
+            case Line(points, colour, width):
+                self.set(stroke_style=colour, line_width=width)
+                self.call("beginPath")
+                for point in points:
+                    self.call("lineTo", *point)
+                self.call("stroke")
+            case Cells(rect, columns, shades):
+                across, down = rect.width / columns, rect.height * columns / len(shades)
+                x, y = self._places[mark]
+                self.call("save")
+                self.call("beginPath")
+                self.call("rect", *rect)
+                self.call("clip")
+                self.call("transform", across, 0, 0, down, rect.x, rect.y)
+                self.call("drawImage", _reference(self._unseen), -x, -y)
+                self.call("restore")
+
+
+_LEAST_WIDTH = 256
+
+
+def packed(grids: list[Cells]) -> tuple[Cells, list[tuple[int, int]]]:
+    """Grids of one palette in one image, a cell apart, and the (x, y) of each.
+
+    A browser takes about 3 ms to open each image, however small.
+    """
+    arrays = [np.frombuffer(grid.shades, np.uint8).reshape(-1, grid.columns) for grid in grids]
+    width = max(_LEAST_WIDTH, *(grid.columns for grid in grids))
+    places, x, y, bottom = [], 0, 0, 0
+    for array in arrays:
+        rows, columns = array.shape
+        if x + columns > width:
+            x, y = 0, bottom + 1
+        places.append((x, y))
+        x, bottom = x + columns + 1, max(bottom, y + rows)
+    sheet = np.full((bottom, width), CLEAR, np.uint8)
+    for array, (x, y) in zip(arrays, places, strict=True):
+        sheet[y : y + array.shape[0], x : x + array.shape[1]] = array
+    return grids[0]._replace(
+        rect=Rect(0, 0, width, bottom), columns=width, shades=sheet.tobytes()
+    ), places

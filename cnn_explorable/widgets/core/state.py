@@ -1,0 +1,83 @@
+"""What widgets share: one network, one input, and the one reading of it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import traitlets
+
+from cnn_explorable.errors import InputError
+from cnn_explorable.ink.drawing import Drawing
+from cnn_explorable.ink.glyphs import CHARACTERS, forms
+from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.results import Reading
+
+
+class State(traitlets.HasTraits):
+    """Observe `reading`, which is None while there is nothing to read."""
+
+    network = traitlets.Instance(Network)
+    reading = traitlets.Instance(Reading, allow_none=True, read_only=True)
+    caption = traitlets.Unicode(help="Where the input is from.")
+    problem = traitlets.Unicode(help="What went wrong in the last callback, if anything.")
+
+    def __init__(self, network: Network) -> None:
+        if not isinstance(network, Network):
+            raise InputError(f'Give a network, such as cx.pretrained("digits"), not {network!r}.')
+        self.source: Any = None
+        self._frame, self._next_example = True, 0
+        super().__init__(network=network)
+
+    def show(
+        self,
+        source: Any,
+        *,
+        frame: bool = True,
+        caption: str = "",
+        framed: np.ndarray | None = None,
+    ) -> None:
+        """Read anything that `Network.read` takes. Bad input raises, and changes nothing.
+
+        `framed` is the source's 28×28 image, if that has been worked out already.
+        """
+        blank = source is None or (isinstance(source, Drawing) and not source)
+        seen = source if framed is None else framed
+        reading = None if blank else self.network.read(seen, frame=frame and framed is None)
+        self.source, self._frame = source, frame
+        self.caption, self.problem = caption, ""
+        self.set_trait("reading", reading)
+
+    @property
+    def reframed(self) -> bool:
+        """Whether the source was framed for the network, rather than taken as it is."""
+        return self._frame
+
+    def show_example(self) -> None:
+        """The next of the built-in drawings: each class in turn, then their other forms."""
+        classes = [name for name in self.network.classes if name in CHARACTERS] or ["A", "7"]
+        classes.sort(key=lambda name: name not in "A7")  # their straight strokes teach best
+        lap, place = divmod(self._next_example, len(classes))
+        self._next_example += 1
+        choices = [*forms(classes[place]), *forms(classes[place].swapcase())]
+        caption = "Showing an example. Draw your own on the pad."
+        self.show(choices[lap % len(choices)], caption=caption)
+
+    @traitlets.observe("network")
+    def _read_again(self, change: Any) -> None:
+        if self.reading is None:
+            return
+        same = not self._frame or change.old.framing == self.network.framing  # photos are slow
+        source = self.reading.image if same else self.source
+        self.set_trait("reading", self.network.read(source, frame=not same))
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show a callback's error in the widget; Jupyter would only put it in a hidden log."""
+        try:
+            yield
+        except InputError as error:
+            self.problem = str(error)
+        except Exception as error:
+            self.problem = f"{type(error).__name__}: {error}"
+            raise

@@ -1,0 +1,170 @@
+"""The frame of the widgets that each look closely at one step of a network."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import ipywidgets
+import traitlets
+from PIL import Image
+
+from cnn_explorable.data.examples import Dataset, Examples
+from cnn_explorable.networks.architectures import pretrained
+from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.results import Reading
+from cnn_explorable.pictures.marks import Picture
+from cnn_explorable.pictures.network.input_and_answer import SQUARE, InputSection
+from cnn_explorable.pictures.network.layout import pad_image, still
+from cnn_explorable.pictures.png import render
+from cnn_explorable.pictures.sections import Sheet
+from cnn_explorable.widgets.core.card import Card, Problem
+from cnn_explorable.widgets.core.example_picker import ExamplePicker
+from cnn_explorable.widgets.core.jobs import Jobs
+from cnn_explorable.widgets.core.pad_input import PadInput
+from cnn_explorable.widgets.core.state import State
+from cnn_explorable.widgets.core.view import Point, View, show_all
+
+
+class InputWidget(Card):
+    """The input at the top left, a picture beside it, controls, and any more pictures below.
+
+    Given a network, or nothing for the letter network, it has a pad of its own. Given a state, or
+    a widget that has one, it follows that input and shows it where the pad would be.
+
+    A subclass gives `pictures` and `summary`, and calls `lay_out` last in its `__init__`. It is
+    redrawn whenever the reading changes, or a trait of its own that is tagged `redraw=True`.
+    """
+
+    def __init__(
+        self,
+        source: Any = None,
+        *,
+        pad: bool | None = None,
+        data: Dataset | Examples | None = None,
+    ) -> None:
+        source = pretrained("letters") if source is None else getattr(source, "state", source)
+        self.state = source if isinstance(source, State) else State(source)
+        own_pad = self.state is not source if pad is None else pad
+        self.pad = PadInput(self.state) if own_pad else None
+        self.picker, self.jobs = ExamplePicker(self.state, data), Jobs(self.state)
+        self._views: list[View] = []
+        self._redrawing = True  # until it is laid out
+        self._input = View("The image that the network sees.").add_class("cx-still")
+        if self.state.reading is None:
+            self.state.show_example()
+        super().__init__([])
+
+    @property
+    def network(self) -> Network:
+        return self.state.network
+
+    @property
+    def reading(self) -> Reading | None:
+        """What the network makes of the input, or None while there is none."""
+        return self.state.reading
+
+    def show(self, source: Any, *, frame: bool = True) -> None:
+        """Show anything that `Network.read` takes, or with None clear the input."""
+        self.state.show(source, frame=frame)
+
+    def pick(self, *, label: str | None = None, index: int | None = None) -> None:
+        """Show the data set's image at `index`, or a random one; with `label`, of that class."""
+        self.picker.pick(label=label, index=index)
+
+    def pictures(self) -> Sequence[Picture]:
+        """The first is `BESIDE` wide and lies by the input; the others are `WIDTH` wide."""
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        """One line for screen readers."""
+        raise NotImplementedError
+
+    def adapt(self, network: Network) -> None:
+        """Called before the first drawing and on each new network, to bring choices into range."""
+
+    def on_point(self, picture: int, place: Point | None) -> None:
+        """The pointer is at `place` on picture number `picture`, or has left it."""
+
+    def on_click(self, picture: int, place: Point) -> None:
+        """A click or a tap."""
+
+    def on_drag(self, picture: int, start: Point, place: Point) -> None:
+        """The pointer went down at `start`, and is held at `place`."""
+
+    def on_key(self, picture: int, key: str) -> None:
+        """An arrow key, Enter or Escape."""
+
+    def lay_out(self, labels: Sequence[str], controls: Sequence[ipywidgets.Widget] = ()) -> None:
+        """`labels` tell screen readers what each picture is."""
+        self._views = [self._view(number, label) for number, label in enumerate(labels)]
+        beside = [self._views[0], self.picker] if self.pad else [self._views[0]]
+        left = self.pad or self._input.add_class("cx-pad")
+        top = ipywidgets.HBox([left, ipywidgets.VBox(beside).add_class("cx-beside")])
+        row = ipywidgets.Box(controls).add_class("cx-row").add_class("cx-options")
+        self.fill([top, Problem(self.state), *[row] * bool(controls), *self._views[1:]])
+        self._adapted: Network | None = None
+        self._redrawing = False
+        self.state.observe(self._state_changed, ["reading", "network"])
+        self.observe(self.redraw, self.trait_names(redraw=True))
+        self.redraw()
+
+    def control(self, trait: str, control: ipywidgets.Widget) -> ipywidgets.Widget:
+        """Tie a control's value to a trait. A value that the trait refuses is reported."""
+
+        def chosen(change: Any) -> None:
+            with self.state.reporting():
+                setattr(self, trait, change.new)
+
+        traitlets.dlink((self, trait), (control, "value"))
+        control.observe(chosen, "value")
+        return control
+
+    def button(self, label: str, action: Callable[[], None]) -> ipywidgets.Button:
+        button = ipywidgets.Button(description=label)
+        button.on_click(lambda _: self._reported(action)())
+        return button
+
+    def set_together(self, **traits: Any) -> None:
+        """Set several traits, in order, and redraw once."""
+        before, self._redrawing = self._redrawing, True
+        try:
+            for name, value in traits.items():
+                setattr(self, name, value)
+        finally:
+            self._redrawing = before
+        self.redraw()
+
+    def redraw(self, _: object = None) -> None:
+        if self._redrawing:  # `adapt` may set traits
+            return
+        self._redrawing = True
+        try:
+            if self._adapted is not self.network:
+                self._adapted = self.network
+                self.adapt(self.network)
+            show_all(list(zip(self._views, self.pictures(), strict=True)))
+            if self.pad is None:
+                sheet = Sheet(SQUARE, [InputSection(0)])
+                self._input.show(sheet.picture(sheet.panels(self.reading), None))
+            self.describe(self.summary())
+        finally:
+            self._redrawing = False
+
+    def picture(self, note: str = "") -> Image.Image:
+        pad = self.pad
+        left = pad_image(pad.paper.title, pad.strokes) if pad else render(self._input.picture)
+        return still(left, [view.picture for view in self._views], note)
+
+    def _state_changed(self, change: Any) -> None:
+        if change.name == "reading" or self.reading is None:  # else a new reading has redrawn it
+            self.redraw()
+
+    def _view(self, number: int, label: str) -> View:
+        handlers = (self.on_point, self.on_click, self.on_key, self.on_drag)
+        return View(label, *(self._reported(handler, number) for handler in handlers))
+
+    def _reported(self, handler: Callable[..., None], *first: Any) -> Callable[..., None]:
+        def call(*arguments: Any) -> None:
+            with self.state.reporting():
+                handler(*first, *arguments)
+
+        return call

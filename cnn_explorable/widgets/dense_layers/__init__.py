@@ -1,0 +1,1 @@
+"""The DenseLayers widget and its pictures."""

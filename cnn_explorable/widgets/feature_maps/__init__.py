@@ -1,0 +1,1 @@
+"""The FeatureMaps widget and its pictures."""

@@ -1,0 +1,1 @@
+"""The FilterGallery widget and its pictures."""

@@ -1,0 +1,70 @@
+"""The patches of real images that excite a filter most, and what switching filters off costs."""
+
+import numpy as np
+
+from cnn_explorable.explain.filters import Patch
+from cnn_explorable.pictures.colours import (
+    GREEN,
+    INK,
+    MUTED,
+    ORANGE,
+    PANEL,
+    ink_shades,
+    signed_shades,
+)
+from cnn_explorable.pictures.marks import Box, Cells, Mark, Outline, Panel, Rect, Text, number
+from cnn_explorable.pictures.sections import HEADING, WIDTH, heading
+from cnn_explorable.pictures.tiles import Tiles, snapped
+
+PATCHES = 8
+HEIGHT = 174
+_SIDE, _PITCH, _LEFT, _ACCURACY = 56, 64, 196, 170
+
+
+def map_panel(values: np.ndarray) -> Panel:
+    """What the filter makes of the input."""
+    area, scale = Rect(0, 0, _LEFT - 56, HEIGHT), float(np.abs(values).max())
+    cell = snapped(2 * _SIDE + 8) / len(values)
+    marks = heading(area, "Its map", "of your input")
+    marks.append(Cells.at(0, HEADING + 2, signed_shades(values, scale), snapped(cell)))
+    marks.append(Text(0, HEIGHT - 11, f"full colour is ±{number(scale)}", 11, MUTED))
+    return Panel(area, marks)
+
+
+def patch_panel(channel: int, patches: list[Patch], note: str) -> Panel:
+    """Each patch enlarged, above the image that it is from."""
+    area = Rect(_LEFT - 56, 0, PATCHES * _PITCH + 56, HEIGHT)
+    marks = heading(
+        area._replace(x=_LEFT, width=area.width - 56), f"What excites filter {channel} most", note
+    )
+    top, lower = HEADING + 2, HEADING + _SIDE + 8
+    names = (("patch", top + 32), ("found in", lower + 32), ("value", HEIGHT - 11))
+    marks += [Text(_LEFT - 7, y, name, 11, MUTED, "right") for name, y in names if patches]
+    grids, outlines = [], []
+    for place, (image, region, value) in enumerate(patches):
+        x, shades = _LEFT + place * _PITCH, ink_shades(image)
+        tiles = Tiles(x, lower, len(image), 1, 1, _SIDE / len(image))
+        grids.append(tiles.mosaic(shades[..., None]))
+        marks.append(Text(x + _SIDE / 2, HEIGHT - 11, number(value), 11, INK, "center"))
+        if region:
+            _, first, last = region
+            patch = shades[first[0] : last[0] + 1, first[1] : last[1] + 1]
+            grids.append(Cells.at(x, top, patch, snapped(_SIDE / max(patch.shape))))
+            outlines.append(Outline(tiles.rect(first, last), GREEN, 1.5))
+    return Panel(area, [*marks, *grids, *outlines])
+
+
+def accuracy_panel(rows: list[tuple[str, float | None]], waiting: str) -> Panel:
+    """A bar for each named accuracy. In place of one that is None, it says `waiting`."""
+    area = Rect(WIDTH - _ACCURACY, 0, _ACCURACY, HEIGHT)
+    marks: list[Mark] = heading(area, "Accuracy", "same images")
+    for place, (name, share) in enumerate(rows):
+        y = HEADING + 24 + 62 * place
+        marks += [Text(area.x, y, name, 12), Box(Rect(area.x, y + 8, _ACCURACY, 14), PANEL)]
+        if share is None:
+            marks.append(Text(WIDTH, y, waiting, 12, MUTED, "right"))
+            continue
+        marks.append(Text(WIDTH, y, f"{share:.1%}", 19, INK, "right", True))
+        if length := round(share * _ACCURACY):
+            marks.append(Box(Rect(area.x, y + 8, length, 14), ORANGE))
+    return Panel(area, marks)

@@ -1,0 +1,211 @@
+"""Every filter that a network has learned, what it looks for, and what it is worth."""
+
+from typing import Any
+
+import numpy as np
+import traitlets
+from PIL import Image
+
+from cnn_explorable.data.examples import Dataset, Examples
+from cnn_explorable.explain.cells import maps_of
+from cnn_explorable.explain.filters import Off, convolutions, switched_off
+from cnn_explorable.networks.network import Network
+from cnn_explorable.pictures.marks import Panel, Picture, Rect, percent
+from cnn_explorable.pictures.network.input_and_answer import SQUARE, AnswerSection
+from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
+from cnn_explorable.pictures.sections import HEADING, WIDTH, heading
+from cnn_explorable.widgets.core.checks import checked_channels, checked_layer
+from cnn_explorable.widgets.core.controls import Choice
+from cnn_explorable.widgets.core.view import ARROWS, Point
+from cnn_explorable.widgets.core.widget import InputWidget
+from cnn_explorable.widgets.filter_gallery.filters_picture import Gallery, large_filter
+from cnn_explorable.widgets.filter_gallery.measuring import FilterMeasurer
+from cnn_explorable.widgets.filter_gallery.top_patches_picture import (
+    HEIGHT,
+    PATCHES,
+    accuracy_panel,
+    map_panel,
+    patch_panel,
+)
+
+_NO_FILTERS = "This network has no convolution, so it has no filters."
+
+
+class FilterGallery(InputWidget):
+    """The filters of `layer`, with the patches of `data` that excite the chosen `filter` most.
+
+    `off` switches filters off, as in {"conv1": [0, 3]}, in a copy that no other widget sees.
+    """
+
+    layer = traitlets.Unicode().tag(redraw=True)
+    filter = traitlets.Int(0).tag(redraw=True)
+    pointed = traitlets.Int(None, allow_none=True).tag(redraw=True)
+    off: Any = traitlets.Dict().tag(redraw=True)
+
+    def __init__(
+        self,
+        source: Any = None,
+        *,
+        layer: str | None = None,
+        pad: bool | None = None,
+        data: Dataset | Examples | None = None,
+    ) -> None:
+        super().__init__(source, pad=pad, data=data)
+        if layer is not None:
+            self.layer = layer
+        self._gallery_of: tuple[Network | None, str] = (None, "")
+        self._answer_of: tuple[Any, ...] = ()
+        self._untrained = Network(self.network.layers, self.network.classes)
+        self._measurer = FilterMeasurer(self.jobs, data, self.redraw)
+        self._layers = Choice("Layer", self.state, lambda name: setattr(self, "layer", name))
+        self._switch = self.button("", self._toggle)
+        self._buttons = [
+            self._switch,
+            self.button(
+                "Only this one on", lambda: self._set_off(set(self._all()) - {self.filter})
+            ),
+            self.button("All on", lambda: setattr(self, "off", {})),
+        ]
+        labels = ["One filter, and the answer.", "What excites the filter, and the accuracy."]
+        labels += ["The filters. Arrow keys choose one; Enter switches it off or on."]
+        self.lay_out(labels, [self._layers, *self._buttons])
+        self._views[0].add_class("cx-still")
+        self._views[1].add_class("cx-inspector").add_class("cx-still")
+
+    @property
+    def changed_network(self) -> Network:
+        """A copy of the network with the filters of `off` switched off."""
+        return switched_off(self.network, self.off)
+
+    @property
+    def accuracy(self) -> float | None:
+        """With `off` switched off. None while it is being measured, or without labelled images."""
+        return self._measurer.accuracy(self.network, self.off)
+
+    def adapt(self, network: Network) -> None:
+        if network.stages != self._untrained.stages:
+            self._untrained, self.off = Network(network.layers, network.classes), {}
+        if self.layer not in (names := list(convolutions(network))):
+            self.layer = next(iter(names), "")
+        self._answer = AnswerSection(
+            network.classes, SQUARE + 2 * GUTTER, BESIDE - SQUARE - 2 * GUTTER
+        )
+
+    def pictures(self) -> list[Picture]:
+        self._layers.offer(convolutions(self.network), self.layer)
+        for button in self._buttons:
+            button.disabled = not self.layer
+        top = Picture(BESIDE, HEADING + SQUARE + 4, self._answer_panels(), [])
+        if not self.layer:
+            self._switch.description = "Switch off"
+            words = heading(Rect(0, 0, WIDTH, HEADING), _NO_FILTERS, "")
+            return [top, Picture.of(WIDTH, HEADING, words), Picture.of(WIDTH, 1, [])]
+        kernel = np.asarray(self.network.weights[self.layer]["kernel"])
+        if self._gallery_of != (self.network, self.layer):
+            if self._gallery_of[1] != self.layer or self.filter >= kernel.shape[-1]:
+                self.filter = int((kernel**2).sum(axis=(0, 1, 2)).argmax())  # never a dead one
+            self._gallery_of, self.pointed = (self.network, self.layer), None
+            untrained = np.asarray(self._untrained.weights[self.layer]["kernel"])
+            title = "Trained" if self.network.training else "This network"
+            self._gallery = Gallery(untrained, kernel, self.layer, title)
+        self._measurer.ask(self.network, self.off)
+        shown, off = self._shown(), self.off.get(self.layer, ())
+        self._switch.description = (
+            f"Switch filter {self.filter} {'on' if self.filter in off else 'off'}"
+        )
+        top.panels.extend(large_filter(kernel, shown, shown in off))
+        return [top, self._strip(shown), self._gallery.picture(off, self.filter, self.pointed)]
+
+    def summary(self) -> str:
+        if not self.layer:
+            return _NO_FILTERS
+        read = self._changed_reading
+        answer = (
+            f"Read as {read.label}, {percent(read.confidence)}." if read else "Nothing to read."
+        )
+        accuracy = "" if self.accuracy is None else f" Accuracy {self.accuracy:.1%}."
+        return f"{self.layer}, filter {self._shown()}. {self._off_text()}. {answer}{accuracy}"
+
+    def picture(self, note: str = "") -> Image.Image:
+        if self.layer:  # a still cannot wait for a job
+            self._measurer.finish(self.network, self.off)
+        return super().picture(note)
+
+    def on_point(self, picture: int, place: Point | None) -> None:
+        self.pointed = self._gallery.filter_at(*place) if place and self.layer else None
+
+    def on_click(self, picture: int, place: Point) -> None:
+        if self.layer and (clicked := self._gallery.filter_at(*place)) is not None:
+            if clicked == self.filter:
+                self._toggle()
+            self.filter = clicked
+
+    def on_key(self, picture: int, key: str) -> None:
+        if self.layer and key == "Enter":
+            self._toggle()
+        elif self.layer and key in ARROWS:
+            right, down = ARROWS[key]
+            if (ahead := self.filter + right + down * self._gallery.columns) in self._all():
+                with self.hold_trait_notifications():
+                    self.filter, self.pointed = ahead, None
+
+    def _answer_panels(self) -> list[Panel]:
+        reading = self.reading
+        if self._answer_of != (reading, self.off):
+            self._answer_of, self._changed_reading = (reading, self.off), reading
+            if reading and self.off:
+                self._changed_reading = self.changed_network.read(reading.image, frame=False)
+        head, *panels = self._answer.panels(self._changed_reading)
+        note = self._off_text()
+        if reading and self.off:
+            note += f" · with all on: {reading.label}, {percent(reading.confidence)}"
+        return [Panel(head.rect, heading(head.rect, "Its answer", note)), *panels]
+
+    def _strip(self, shown: int) -> Picture:
+        done, sample = self._measurer.responses_of(self.network)
+        note = "give images as data= to see" if done else "searching the images…"
+        patches = sample.patches(self.layer, shown, PATCHES) if sample else []
+        rows = [("all filters on", sample.accuracy if sample else None)]
+        rows += [(self._off_text(), self.accuracy)] * bool(self.off)
+        measurable = not done or (sample and sample.accuracy is not None)
+        panels = [
+            map_panel(maps_of(self.network, self._changed_reading, self.layer)[..., shown]),
+            patch_panel(shown, patches, sample.title if sample else note),
+            accuracy_panel(rows, "measuring…" if measurable else "needs labels"),
+        ]
+        return Picture(WIDTH, HEIGHT, panels, [])
+
+    def _shown(self) -> int:
+        return self.filter if self.pointed is None else self.pointed
+
+    def _all(self) -> range:
+        return range(convolutions(self.network)[self.layer].shape[-1] if self.layer else 0)
+
+    def _off_text(self) -> str:
+        count = sum(map(len, self.off.values()))
+        return f"{count} filter{'s' * (count > 1)} off" if count else "all filters on"
+
+    def _toggle(self) -> None:
+        self._set_off({*self.off.get(self.layer, ())} ^ {self.filter})
+
+    def _set_off(self, filters: set[int]) -> None:
+        self.off = self.off | {self.layer: filters}
+
+    @traitlets.validate("layer")
+    def _known(self, proposal: Any) -> str:
+        return checked_layer(proposal.value, convolutions(self.network) or [""])
+
+    @traitlets.validate("filter", "pointed")
+    def _existing(self, proposal: Any) -> int | None:
+        if proposal.value is not None:
+            checked_channels(proposal.trait.name, [proposal.value], len(self._all()), 1)
+        return proposal.value
+
+    @traitlets.validate("off")
+    def _existing_filters(self, proposal: Any) -> Off:
+        stages, off = convolutions(self.network), {}
+        for layer, filters in proposal.value.items():
+            count = stages[checked_layer(layer, stages)].shape[-1]
+            if listed := checked_channels(f"off[{layer!r}]", filters, count):
+                off[layer] = tuple(sorted(set(listed)))
+        return off

@@ -1,0 +1,1 @@
+"""The LineReader widget and its pictures."""

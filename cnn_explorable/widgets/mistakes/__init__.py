@@ -1,0 +1,1 @@
+"""The Mistakes widget and its pictures."""

@@ -1,0 +1,1 @@
+"""The PixelGrid widget and its pictures."""

@@ -1,0 +1,1 @@
+"""The PoolingComparison widget and its pictures."""

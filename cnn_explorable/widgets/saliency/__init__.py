@@ -1,0 +1,1 @@
+"""The Saliency widget and its pictures."""

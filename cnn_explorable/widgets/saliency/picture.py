@@ -1,0 +1,111 @@
+"""Three maps of the ink that speaks for a class and against it, under the character's outline."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cnn_explorable.explain.saliency import cover_at
+from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.pictures.colours import CLEAR, MUTED, ink_shades, signed_shades
+from cnn_explorable.pictures.marks import Cells, Mark, Panel, Picture, Rect, Text, number, percent
+from cnn_explorable.pictures.sections import (
+    HEADING,
+    SIGNED_RAMP,
+    WIDTH,
+    heading,
+    legend,
+    outlines_around,
+)
+from cnn_explorable.pictures.tiles import Tiles
+
+_CELL, _LINE = 10, 20
+Pixel = tuple[int, int]
+
+
+class Evidence(NamedTuple):
+    """For the class `name`, in log odds. `lost` to covers of side `cover` is None until known."""
+
+    name: str
+    image: np.ndarray
+    odds: float
+    gradient: np.ndarray
+    cover: int
+    lost: np.ndarray | None
+
+
+def _tiles(place: int) -> Tiles:
+    return Tiles(place * (WIDTH - SIDE * _CELL) / 2, HEADING + _LINE, SIDE, 1, 1, _CELL)
+
+
+def pixel_at(x: float, y: float) -> Pixel | None:
+    index = next(filter(None, (_tiles(place).index_at(x, y) for place in range(3))), None)
+    return (index[0], index[1]) if index else None
+
+
+def saliency_panels(evidence: Evidence) -> list[Panel]:
+    name, image, _, gradient, cover, lost = evidence
+    maps = [
+        ("Gradient", f"Where would more ink help {name}?", gradient),
+        ("Gradient × ink", f"Which of the ink here helps {name}?", gradient * image),
+        ("Covering up", f"What does {name} lose under a {cover} × {cover} cover?", lost),
+    ]
+    # One image and fixed legends: a browser decodes each image in a turn of its own, and lags.
+    edge, sheet = _edge(image), np.full((SIDE * _CELL, WIDTH), CLEAR, np.uint8)
+    titles: list[Mark] = []
+    legends: list[Mark] = []
+    for place, (title, question, values) in enumerate(maps):
+        square = _tiles(place).tile(0)
+        shown = np.zeros_like(image) if values is None else values
+        scale = float(np.abs(shown).max())
+        note = "trying each place…" if values is None else f"up to ±{number(scale)} log odds"
+        titles += heading(square._replace(y=0), title, note)
+        titles.append(Text(square.x, HEADING + 11, question, 12.5, MUTED).within(square.width))
+        shades = np.where(edge, ink_shades(np.array(0.8)), _enlarged(signed_shades(shown, scale)))
+        sheet[:, round(square.x) : round(square.right)] = shades
+        legends += legend(square.right, square.bottom + 16, "against", "for", SIGNED_RAMP)
+    cells = Cells.at(0, HEADING + _LINE, sheet, 1)
+    above, below = Rect(0, 0, WIDTH, cells.rect.y), Rect(0, cells.rect.bottom, WIDTH, _LINE)
+    return [Panel(above, titles), Panel(cells.rect, [cells]), Panel(below, legends)]
+
+
+def saliency_picture(panels: list[Panel], evidence: Evidence, pixel: Pixel | None) -> Picture:
+    line, rects = Rect(0, panels[-1].rect.bottom, WIDTH, 46), []
+    note = "Log odds are ln(p ÷ (1 − p)): 0 at 50%, 2.2 at 90%, 6.9 at 99.9%. "
+    note += "Point at a pixel for its numbers, or click a class among the bars."
+    words: list[Mark] = [
+        Text(0, line.y + 22, pixel_words(evidence, pixel), 13).within(WIDTH),
+        Text(0, line.y + 41, note, 11, MUTED),
+    ]
+    if pixel:
+        down, across = cover_at(*pixel, evidence.cover)
+        rects = [_tiles(place).rect((*pixel, 0), pixel) for place in (0, 1)]
+        rects.append(
+            _tiles(2).rect((down.start, across.start, 0), (down.stop - 1, across.stop - 1))
+        )
+    return Picture(WIDTH, line.bottom, [*panels, Panel(line, words)], outlines_around(rects))
+
+
+def pixel_words(evidence: Evidence, pixel: Pixel | None) -> str:
+    name, image, odds, gradient, _, lost = evidence
+    if pixel is None:
+        return "Nothing to read yet."
+    words = f"Row {pixel[0]}, column {pixel[1]}: gradient {number(gradient[pixel])} × ink "
+    words += f"{number(image[pixel])} = {number(gradient[pixel] * image[pixel])}."
+    if lost is None:
+        return words
+    before, after = (
+        f"{number(value, 1)} ({percent((1 + np.tanh(value / 2)) / 2)})"
+        for value in (odds, odds - lost[pixel])
+    )
+    return f"{words} A cover here takes the log odds of {name} from {before} to {after}."
+
+
+def _enlarged(values: np.ndarray) -> np.ndarray:
+    return values.repeat(_CELL, axis=0).repeat(_CELL, axis=1)
+
+
+def _edge(image: np.ndarray) -> np.ndarray:
+    """True along a thin line around the ink."""
+    inked = np.pad(_enlarged(image > 0.4), 1)
+    within = inked[:-2, 1:-1] & inked[2:, 1:-1] & inked[1:-1, :-2] & inked[1:-1, 2:]
+    return inked[1:-1, 1:-1] & ~within

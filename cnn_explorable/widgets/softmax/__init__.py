@@ -1,0 +1,1 @@
+"""The Softmax widget and its pictures."""

@@ -1,0 +1,1 @@
+"""The Teach widget and its pictures."""

@@ -1,0 +1,42 @@
+"""Buttons that take a network to the learner's computer and bring one back."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import ipywidgets
+
+from cnn_explorable.networks.network import Network, load_network
+from cnn_explorable.networks.storage import encode_network
+from cnn_explorable.widgets.core.files import Upload, download_link
+from cnn_explorable.widgets.core.state import State
+
+_UPLOAD_LIMIT = 250_000_000  # above the largest network that can be built
+
+
+class NetworkFiles(ipywidgets.HBox):
+    def __init__(self, state: State, on_network: Callable[[Network], None]) -> None:
+        self._state, self._on_network = state, on_network
+        download, self._link = ipywidgets.Button(description="Download"), ipywidgets.HTML()
+        download.on_click(self._offer)
+        self.upload = Upload(
+            state, self._open, label="Upload", accept=".safetensors", limit=_UPLOAD_LIMIT
+        )
+        state.observe(self._withdraw, "network")
+        super().__init__([download, self._link, self.upload])
+        self.add_class("cx-row")
+
+    def _offer(self, _: object) -> None:
+        """Only a click in the browser can save a file, so the button makes a link to click."""
+        with self._state.reporting():
+            content = encode_network(self._state.network)
+            self._link.value = download_link("network.safetensors", content)
+
+    def _withdraw(self, _: object) -> None:
+        self._link.value = ""
+
+    def _open(self, name: str, content: bytes) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / Path(name).name  # its own name, for the messages
+            path.write_bytes(content)
+            self._on_network(load_network(path))

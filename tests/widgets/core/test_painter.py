@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+from ipycanvas.canvas import _CanvasManager
+from samples import SEVEN
+
+import cnn_explorable as cx
+from cnn_explorable.pictures.marks import Cells
+from cnn_explorable.widgets.core.painter import packed
+
+
+@pytest.fixture
+def images(monkeypatch):
+    """How many images each message to a canvas has held."""
+    counts = []
+    monkeypatch.setattr(_CanvasManager, "send", lambda _, __, parts: counts.append(len(parts) - 1))
+    return counts
+
+
+@pytest.mark.parametrize("name", ["Explorer", "FeatureMaps", "PoolingComparison", "FilterGallery"])
+def test_a_stroke_sends_few_images(name, images):
+    widget = getattr(cx, name)(cx.pretrained("digits"))
+    images.clear()
+    widget.show(cx.Drawing([[(0, 0), (1, 3)], *SEVEN]))
+    assert 0 < sum(images) <= 4
+
+
+def test_pointing_repaints_only_the_inspector(images):
+    explorer = cx.Explorer()
+    images.clear()
+    explorer.pointed = cx.Cell("conv1", (3, 4, 5))
+    assert images == [0]
+
+
+def test_packed_grids_can_be_cut_out_again():
+    rng = np.random.default_rng(0)
+    arrays = [rng.integers(1, 70, rng.integers(1, 300, 2), np.uint8) for _ in range(30)]
+    sheet, places = packed([Cells.at(0, 0, array, 1) for array in arrays])
+    whole = np.asarray(sheet.image())
+    for array, (x, y) in zip(arrays, places, strict=True):
+        np.testing.assert_array_equal(whole[y : y + len(array), x : x + array.shape[1]], array)

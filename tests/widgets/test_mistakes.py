@@ -1,0 +1,63 @@
+import json
+
+import numpy as np
+from pointing import middle
+from samples import DIGITS, TINY, scrambled
+
+import cnn_explorable as cx
+from cnn_explorable.widgets.mistakes.editor_picture import PIXELS
+from cnn_explorable.widgets.mistakes.matrix_picture import GALLERY
+
+NETWORK = cx.pretrained("digits")
+DATA = cx.load_dataset("digits-starter")
+MARKUP = ["<b>cat</b>", *DIGITS[1:]]
+
+
+def test_a_mistake_goes_to_the_explorer_and_can_be_edited_and_restored():
+    explorer = cx.Explorer(scrambled(TINY))
+    drawn, mistakes = explorer.reading, cx.Mistakes(explorer)
+    assert explorer.reading is drawn
+    row = mistakes.confusions.rows()[1]
+    mistakes.on_click(1, middle(GALLERY.tile(1)))
+    original = DATA.validation.images[row] / 255
+    np.testing.assert_allclose(explorer.reading.image, original, atol=1e-6)
+    assert f"{DATA.title}, validation image {row}," in explorer.state.caption
+
+    start, end = ((PIXELS.x + column * PIXELS.cell, PIXELS.y + PIXELS.cell) for column in (1, 20))
+    mistakes.on_drag(0, start, end)
+    expected = original.copy()
+    expected[:2, :21] = 1
+    np.testing.assert_allclose(explorer.reading.image, expected, atol=1e-6)
+    mistakes._editor.undo()
+    np.testing.assert_allclose(explorer.reading.image, original, atol=1e-6)
+
+
+def test_enter_reaches_every_error_across_the_pages():
+    mistakes = cx.Mistakes(scrambled(TINY), data=DATA.test[:45])
+    rows, sent = mistakes.confusions.rows().tolist(), []
+    for _ in rows:
+        sent.append(int(mistakes.state.caption.split()[2].rstrip(",")))
+        mistakes.on_key(1, "Enter")
+    assert sent == rows
+    assert len(rows) > GALLERY.count
+
+
+def test_the_quiz_keeps_both_scores():
+    mistakes = cx.Mistakes(NETWORK)
+    mistakes.view = "quiz"
+    asked = DATA.validation[mistakes._quiz.quiz.rows]
+    for label in [*asked.labels, 0]:
+        mistakes.guess(DIGITS[label])
+    assert f"You 10, network {NETWORK.evaluate(asked).right.sum()}, after 10" in mistakes.summary()
+    mistakes.more()
+    assert "after 0 of 10" in mistakes.summary()
+
+
+def test_the_chart_is_a_plain_figure_with_class_names_as_text():
+    examples = cx.Examples(DATA.test.images[:40], DATA.test.labels[:40], MARKUP)
+    mistakes = cx.Mistakes(scrambled(TINY, MARKUP), data=examples)
+    mistakes.view = "classes"
+    figure = mistakes._chart.outputs[0]["data"]["application/vnd.plotly.v1+json"]
+    assert figure["data"][0]["x"][0] == "&lt;b&gt;cat&lt;/b&gt;"
+    assert len(json.dumps(figure, allow_nan=False)) < 20_000
+    assert mistakes.picture().height > 1000
