@@ -1,7 +1,7 @@
 """The commands that use a network: `train`, `evaluate` and `read`."""
 
 import argparse
-import math
+import itertools
 import os
 import sys
 import time
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import cnn_explorable as cx
-from cnn_explorable.files import write_atomically
+from cnn_explorable.files import is_read_only, write_atomically
 
 INTERRUPTED = 130  # what a shell reports for Ctrl-C
 _NETWORKS = ("digits", "letters", "letters-deep")
@@ -19,7 +19,6 @@ _DATA_HELP = (
     "digits, letters, digits-starter, letters-starter, a folder with a sub-folder of images for "
     "each class, a CSV or IDX file, or a tensorflow-datasets name"
 )
-_FEWEST_STEPS = 300  # a recipe's epochs suit its own large set, and would barely begin a small one
 _NETWORK_HELP = f"{', '.join(_NETWORKS)}, or a saved .safetensors file"
 _COMMON_CUT = 14_800  # the rows of EMNIST Letters' test set, A to S, that many reports use
 
@@ -45,7 +44,7 @@ def add_to(commands: Any) -> None:
     evaluate = commands.add_parser("evaluate", help="score a network on validation and test images")
     evaluate.set_defaults(run=_evaluate)
     evaluate.add_argument("network", help=_NETWORK_HELP)
-    _add_data(evaluate, "the full set with its classes")
+    _add_data(evaluate, "the full built-in set that it belongs to")
 
     read = commands.add_parser("read", help="read the character in each picture")
     read.set_defaults(run=_read)
@@ -70,13 +69,11 @@ def _train(arguments: argparse.Namespace) -> int:
     from cnn_explorable.networks.architectures import ARCHITECTURES
     from cnn_explorable.networks.editing import with_classes
     from cnn_explorable.training import train
+    from cnn_explorable.training.recipes import with_enough_epochs
 
     out = (arguments.out or Path(f"{arguments.network}.safetensors")).expanduser()
-    for path in filter(None, (out, arguments.curves)):  # now, and not after an hour of training
-        if path.is_dir() or not os.access(path.parent, os.W_OK):
-            raise cx.InputError(f"{path} cannot be written. Name a file in a folder that exists.")
-        if path.exists() and not arguments.force:
-            raise cx.InputError(f"{path} exists. Choose another name, or add --force.")
+    curves = arguments.curves and arguments.curves.expanduser()
+    _check_files(out, curves, arguments)  # now, and not after an hour of training
     recipe = replace(cx.recipe(arguments.network, arguments.recipe), seed=arguments.seed)
     network = ARCHITECTURES[arguments.network](seed=arguments.seed)
     data = _data_for(network, arguments)
@@ -85,8 +82,7 @@ def _train(arguments: argparse.Namespace) -> int:
         network = cx.Network(layers, classes, seed=arguments.seed)
     if not _is_built_in(data.name):
         print(data)
-        least = math.ceil(_FEWEST_STEPS / math.ceil(len(data.train) / recipe.batch_size))
-        recipe = replace(recipe, epochs=max(recipe.epochs, least), generated_per_class=0)
+        recipe = replace(with_enough_epochs(recipe, len(data.train)), generated_per_class=0)
     if arguments.epochs is not None:
         recipe = replace(recipe, epochs=arguments.epochs)
 
@@ -96,19 +92,48 @@ def _train(arguments: argparse.Namespace) -> int:
             network,
             data.train,
             recipe,
-            validation=data.validation if arguments.curves and data.validation else None,
+            validation=data.validation if curves and data.validation else None,
             checkpoint=arguments.checkpoint,
         )
     print(f"Trained for {time.perf_counter() - began:.1f} s with {recipe}")
-    result.network.save(out, half=arguments.half)
-    if arguments.curves:
-        write_atomically(arguments.curves, result.history.to_csv().encode())
-    print(f"Saved {out}")
+    if result.problem:  # the files that were named are for a run that succeeds
+        out, curves = _unfinished(out), curves and _unfinished(curves)
+    if result.problem and arguments.checkpoint:
+        print(f"The run so far is in {arguments.checkpoint}. The same command goes on from there.")
+    elif len(result.history.loss):
+        result.network.save(out, half=arguments.half)
+        print(f"Saved {out}")
+        if curves:
+            write_atomically(curves, result.history.to_csv().encode())
     if result.problem:
         print(f"cnn-explorable: {result.problem}", file=sys.stderr)
         return INTERRUPTED if result.problem == train.INTERRUPTED else 1
     _report(cx.load_network(out), data)
     return 0
+
+
+def _check_files(out: Path, curves: Path | None, arguments: argparse.Namespace) -> None:
+    checkpoint = arguments.checkpoint and Path(arguments.checkpoint).expanduser()
+    written = {"--out": out, "--curves": curves, "--checkpoint": checkpoint}
+    data = arguments.data and not _is_built_in(arguments.data) and Path(arguments.data)
+    named = {option: path for option, path in (written | {"--data": data}).items() if path}
+    for (one, path), (other, other_path) in itertools.combinations(named.items(), 2):
+        # Many file systems ignore case.
+        if len({str(each.expanduser().resolve()).lower() for each in (path, other_path)}) == 1:
+            raise cx.InputError(f"{one} and {other} both name {path}. Give each a file of its own.")
+    for path in filter(None, written.values()):
+        if path.is_dir() or not os.access(path.parent, os.W_OK):
+            raise cx.InputError(f"{path} cannot be written. Name a file in a folder that exists.")
+        if is_read_only(path):
+            raise cx.InputError(f"{path} is read-only. Choose another name.")
+        if path.exists() and path is not checkpoint and not arguments.force:
+            raise cx.InputError(f"{path} exists. Choose another name, or add --force.")
+
+
+def _unfinished(path: Path) -> Path:
+    """A name beside `path` that is not taken."""
+    names = (path.with_stem(f"{path.stem}-unfinished-{number}") for number in itertools.count(1))
+    return next(name for name in names if not name.exists())
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:
@@ -147,10 +172,10 @@ def _is_built_in(name: str) -> bool:
 def _data_for(
     network: "cx.Network", arguments: argparse.Namespace, framing: "cx.Framing | None" = None
 ) -> "cx.Dataset":
-    from cnn_explorable.data.official import official_name
+    from cnn_explorable.networks.default_data import built_in_set
 
-    if (name := arguments.data or official_name(network.classes)) is None:
-        raise cx.InputError("No built-in data set has this network's classes. Give --data.")
+    if (name := arguments.data or built_in_set(network)) is None:
+        raise cx.InputError("This network does not belong to a built-in data set. Give --data.")
     return cx.load_dataset(
         name,
         classes=arguments.classes,

@@ -5,10 +5,10 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from cnn_explorable.data.examples import Dataset, Examples
+from cnn_explorable.data.examples import Dataset
 from cnn_explorable.data.folders import find_files
-from cnn_explorable.data.idx import read_official
-from cnn_explorable.data.official import OFFICIAL_SETS, OfficialSet, official_name
+from cnn_explorable.data.official import OFFICIAL_SETS, OfficialSet
+from cnn_explorable.data.official_files import read_official
 from cnn_explorable.data.starters import STARTERS, read_starter
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.framing import Framing
@@ -72,17 +72,6 @@ def local_dataset(name: str) -> Dataset:
         except (InputError, OSError) as error:  # a class's broken folder should not stop a lesson
             warnings.warn(f"Using {starter.name!r} instead of {name!r}: {error}", stacklevel=2)
     return read_starter(starter)
-
-
-def data_for(
-    classes: tuple[str, ...], given: Dataset | Examples | None = None
-) -> Dataset | Examples | None:
-    """`given` if it has these classes, else the built-in set that has them, if any."""
-    examples = given.train if isinstance(given, Dataset) else given
-    if examples is not None and examples.classes == classes:
-        return given
-    name = official_name(classes)
-    return local_dataset(name) if name else None
 
 
 def _check_name(name: str) -> None:

@@ -1,5 +1,6 @@
 """Labelled 28×28 images, and a data set made of three splits of them."""
 
+import copy
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.framing import SIDE, Framing
+from cnn_explorable.ink.pixel_range import as_bytes
 
 MAX_CLASSES = 10_000
 MAX_IMAGES = 1_000_000
@@ -18,10 +20,12 @@ MAX_IMAGES = 1_000_000
 class Examples:
     """Images with their labels. Indexing, as of a NumPy array, gives `Examples` again.
 
-    `images`: (N, 28, 28), kept as uint8 from 0 (paper) to 255 (ink). Floats from 0 to 1 are
-    scaled to that range. `labels`: (N,) positions in `classes`. `framing`: how the characters
+    `images`: (N, 28, 28), kept as uint8 from 0 (paper) to 255 (ink). Other ranges are
+    scaled to that one. `labels`: (N,) positions in `classes`. `framing`: how the characters
     were placed in their squares; a network trained on them frames drawings in the same way.
     """
+
+    origin: str | None = None  # "digits" or "letters", for a part of that set or of its starter
 
     def __init__(
         self,
@@ -31,7 +35,7 @@ class Examples:
         framing: Framing | None = None,
     ) -> None:
         self.classes = checked_classes(classes)
-        self.images = checked_images(images)
+        self.images = as_bytes(checked_shape(images))
         self.labels = _checked_labels(labels, len(self.images), len(self.classes))
         if framing is not None and not isinstance(framing, Framing):
             raise InputError(f"framing must be a Framing or None, not {framing!r}.")
@@ -42,7 +46,18 @@ class Examples:
 
     def __getitem__(self, index: Any) -> "Examples":
         rows = [index] if np.ndim(index) == 0 and not isinstance(index, slice) else index
-        return Examples(self.images[rows], self.labels[rows], self.classes, self.framing)
+        return self._with(self.images[rows], self.labels[rows])
+
+    def followed_by(self, more: "Examples") -> "Examples":
+        """`more` must have the same classes."""
+        images = np.concatenate([self.images, more.images])
+        return self._with(images, np.concatenate([self.labels, more.labels]))
+
+    def _with(self, images: np.ndarray, labels: np.ndarray) -> "Examples":
+        """The range of the pixels is settled, and a faint part must not be judged afresh."""
+        other = copy.copy(self)
+        other.images, other.labels = checked_shape(images), labels
+        return other
 
     def __repr__(self) -> str:
         return f"<Examples: {len(self):,} images, {len(self.classes)} classes>"
@@ -58,6 +73,10 @@ class Dataset:
     train: Examples
     validation: Examples
     test: Examples
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.train.classes
 
     def __repr__(self) -> str:
         return (
@@ -98,24 +117,14 @@ def _numbers(values: ArrayLike, name: str) -> np.ndarray:
     return array
 
 
-def checked_images(images: ArrayLike) -> NDArray[np.uint8]:
+def checked_shape(images: ArrayLike) -> np.ndarray:
     array = _numbers(images, "images")
     if array.shape[1:] != (SIDE, SIDE):
         raise InputError(
             f"images must have the shape (N, {SIDE}, {SIDE}), not {array.shape}. "
             "cx.load_dataset(images, labels) takes other shapes."
         )
-    if array.dtype == np.uint8 or array.size == 0:
-        return array.astype(np.uint8, copy=False)
-    low, high = array.min(), array.max()
-    if array.dtype.kind in "bf" and low >= 0 and high <= 1:
-        return np.rint(array * np.float32(255)).astype(np.uint8)
-    if low < 0 or high > 255 or (array % 1).any():
-        raise InputError(
-            "images must be whole numbers from 0 to 255 or floats from 0 to 1, but these "
-            f"{array.dtype.name} values run from {low:g} to {high:g}. Rescale or round them."
-        )
-    return array.astype(np.uint8)
+    return array
 
 
 def _checked_labels(labels: ArrayLike, count: int, class_count: int) -> NDArray[np.int32]:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import platformdirs
 
-from cnn_explorable.data.idx import Location
 from cnn_explorable.data.official import OfficialSet
+from cnn_explorable.data.reading import Location
 from cnn_explorable.errors import InputError
 
 DATA_VARIABLE = "CNN_EXPLORABLE_DATA"

@@ -34,11 +34,19 @@ def split(
         )
     if not isinstance(seed, Integral) or seed < 0:
         raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}.")
+    parts = split_rows(examples.labels, validation, test, seed)
+    return Dataset(title, title, "", *(examples[rows] for rows in parts))
+
+
+def split_rows(
+    labels: np.ndarray, validation: float = HELD_OUT, test: float = HELD_OUT, seed: int = 0
+) -> list[np.ndarray]:
+    """The rows of the three splits."""
     parts: list[list[np.ndarray]] = [[], [], []]
-    for label in np.unique(examples.labels):
+    for label in np.unique(labels):
         # A generator for each class, so that adding to one class leaves the others' deal alone.
         rng = np.random.default_rng([seed, label])
-        rows = rng.permutation(np.flatnonzero(examples.labels == label))
+        rows = rng.permutation(np.flatnonzero(labels == label))
         validating = _count(
             validation, len(rows), spare=len(rows) - 1 - (test > 0 and len(rows) > 2)
         )
@@ -46,7 +54,7 @@ def split(
         cuts = [len(rows) - validating - testing, len(rows) - testing]
         for part, dealt in zip(parts, np.split(rows, cuts), strict=True):
             part.append(dealt)
-    return Dataset(title, title, "", *(examples[_interleaved(part)] for part in parts))
+    return [_interleaved(part) for part in parts]
 
 
 def _count(share: float, size: int, spare: int) -> int:

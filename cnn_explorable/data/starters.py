@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from cnn_explorable.data.examples import Dataset
-from cnn_explorable.data.idx import frozen_examples
 from cnn_explorable.data.official import DIGITS, LETTERS, OfficialSet
+from cnn_explorable.data.official_files import frozen_examples
 
 SPLITS = ("train", "validation", "test")
 

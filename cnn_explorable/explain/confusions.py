@@ -59,7 +59,7 @@ def score(
     """Yields its progress, from `first` to `last`."""
     parts = []
     for start in range(0, len(examples), _AT_ONCE):
-        parts.append(network.predict(examples.images[start : start + _AT_ONCE]))
+        parts.append(network.evaluate(examples[start : start + _AT_ONCE]).probabilities)
         yield first + (last - first) * min((start + _AT_ONCE) / len(examples), 1)
     return Confusions(np.concatenate(parts), examples.labels, examples, title)
 

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
-from cnn_explorable.data.catalogue import local_dataset
 from cnn_explorable.data.examples import Dataset, Examples
-from cnn_explorable.data.official import official_name
+from cnn_explorable.data.sampling import validation_images
 from cnn_explorable.explain.cells import INPUT, Cell, Region, regions_behind
-from cnn_explorable.networks.cpu_fast.xla import compiled
+from cnn_explorable.networks.backend import Backend, compiled
 from cnn_explorable.networks.layers import Conv
 from cnn_explorable.networks.model import Model
 from cnn_explorable.networks.network import Network
@@ -37,12 +36,7 @@ class FilterResponses:
     def __init__(self, network: Network, examples: Examples, title: str) -> None:
         self.network, self.examples, self.title = network, examples, title
         self.accuracy = self.accuracy_without({})
-        last = max(network.stages.index(stage) for stage in convolutions(network).values())
-        images, batches = examples.images, []
-        for start in range(0, len(images), _BATCH):  # filled up, so that it compiles once
-            batch = np.resize(images[start : start + _BATCH], (_BATCH, *images.shape[1:]))
-            batches.append(_peaks(network.stages[: last + 1], network.weights, batch))
-        self._peaks = jax.tree.map(lambda *parts: np.concatenate(parts)[: len(images)], *batches)
+        self._peaks = network.in_batches(_peaks, examples.images, _BATCH)
 
     def accuracy_without(self, off: Off) -> float | None:
         """None if the images are of other classes than the network's."""
@@ -63,19 +57,11 @@ class FilterResponses:
 
 
 def measure_filters(network: Network, data: Dataset | Examples | None) -> FilterResponses | None:
-    """Of `data`, or its validation images, or those of the local set with the network's classes."""
-    if data is None and (name := official_name(network.classes)):
-        data = local_dataset(name)
-    examples = data.validation if isinstance(data, Dataset) else data
-    if not examples or not convolutions(network):
+    """On a sample of `data`, or of its validation images."""
+    if data is None or not convolutions(network):
         return None
-    count = f"{len(examples):,}"
-    if len(examples) > MOST_IMAGES:  # at random, since a set may be sorted by class
-        count = f"{MOST_IMAGES:,} of {count}"
-        examples = examples[np.random.default_rng(0).permutation(len(examples))[:MOST_IMAGES]]
-    if isinstance(data, Dataset):
-        return FilterResponses(network, examples, f"{data.title}, {count} validation images")
-    return FilterResponses(network, examples, f"{count} given images")
+    examples, title = validation_images(data, MOST_IMAGES)
+    return FilterResponses(network, examples, title) if len(examples) else None
 
 
 def convolutions(network: Network) -> dict[str, Stage]:
@@ -95,11 +81,12 @@ def switched_off(network: Network, off: Off) -> Network:
 
 
 @compiled
-def _peaks(stages: tuple[Stage, ...], weights: dict, images: jax.Array) -> dict:
+def _peaks(backend: Backend, weights: dict, images: jax.Array) -> dict:
     """For each convolution, the (images, filters) largest values and their flat places."""
+    outputs = Model(backend.stages, weights).outputs(images / 255)
     flat = {
         stage.name: maps.reshape(len(images), -1, stage.shape[-1])
-        for stage, maps in zip(stages, Model(stages, weights).trace(images / 255), strict=True)
+        for stage, maps in zip(backend.stages[:-1], outputs, strict=True)
         if isinstance(stage.layer, Conv)
     }
     return {name: (maps.max(axis=1), maps.argmax(axis=1)) for name, maps in flat.items()}

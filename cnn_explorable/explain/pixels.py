@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageOps
 
 from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.pen import paint_strokes
 from cnn_explorable.ink.sources import to_picture
 
 DETAIL = 6 * SIDE  # the side of a picture before it is shrunk
@@ -19,14 +20,10 @@ _MARGIN_INK = np.array([225, 45, 55])
 
 def inked(strokes: Sequence[np.ndarray], pen: float, side: int = DETAIL) -> np.ndarray:
     """(side, side) ink from 0 to 1, for strokes and a pen's width in the unit square."""
-    large = 2 * DETAIL  # Pillow's lines have jagged edges until they are shrunk
+    large = 2 * DETAIL
     mask = Image.new("L", (large, large))
-    draw, radius = ImageDraw.Draw(mask), large * pen / 2
-    for stroke in strokes:
-        points = stroke * large - 0.5  # Pillow counts from the middle of the first pixel
-        draw.line(points.ravel().tolist(), 255, round(2 * radius))
-        for point in points.tolist():
-            draw.circle(point, radius, 255)
+    # Pillow counts from the middle of the first pixel.
+    paint_strokes(mask, [stroke * large - 0.5 for stroke in strokes], large * pen / 2)
     return np.asarray(mask.reduce(large // side), np.float32) / 255
 
 

@@ -9,10 +9,9 @@ import jax.numpy as jnp
 import numpy as np
 
 from cnn_explorable.ink.framing import SIDE
-from cnn_explorable.networks.cpu_fast.xla import compiled
+from cnn_explorable.networks.backend import Backend, compiled
 from cnn_explorable.networks.model import Model
 from cnn_explorable.networks.network import Network
-from cnn_explorable.networks.stages import Stage
 
 _BATCH = 64
 
@@ -27,7 +26,7 @@ def gradient(network: Network, image: np.ndarray, target: int) -> np.ndarray:
     """(28, 28): how fast the log odds of `target` rise with the ink at each pixel."""
     if len(network.classes) == 1:
         return np.zeros_like(image)
-    return np.asarray(_gradient(network.stages, network.weights, image, target))
+    return np.asarray(_gradient(network.backend, network.weights, image, target))
 
 
 def cover_at(row: int, column: int, size: int) -> tuple[slice, slice]:
@@ -40,12 +39,10 @@ def cover_at(row: int, column: int, size: int) -> tuple[slice, slice]:
 def covered_scores(network: Network, image: np.ndarray, size: int) -> np.ndarray:
     """(28, 28, classes): how each raw score changes with paper laid around each pixel."""
     places = [(y, x) for y, x in np.ndindex(SIDE, SIDE) if image[cover_at(y, x, size)].any()]
-    # The bare image comes last, and fills up the last batch so that one compiled function serves.
-    images = np.tile(image, (len(places) // _BATCH * _BATCH + _BATCH, 1, 1))
+    images = np.tile(image, (len(places) + 1, 1, 1))  # the bare image comes last
     for covered, (row, column) in zip(images, places, strict=False):
         covered[cover_at(row, column, size)] = 0
-    batches = images.reshape(-1, _BATCH, SIDE, SIDE)
-    scores = np.concatenate([_scores(network.stages, network.weights, each) for each in batches])
+    scores = network.in_batches(_scores, images, _BATCH)
     changes = np.zeros((SIDE, SIDE, len(network.classes)), np.float32)
     for place, own in zip(places, scores, strict=False):
         changes[place] = own - scores[-1]
@@ -53,14 +50,14 @@ def covered_scores(network: Network, image: np.ndarray, size: int) -> np.ndarray
 
 
 @compiled
-def _scores(stages: tuple[Stage, ...], weights: dict, images: jax.Array) -> jax.Array:
-    return Model(stages, weights)(images)
+def _scores(backend: Backend, weights: dict, images: jax.Array) -> jax.Array:
+    return backend.scores(Model(backend.stages, weights), images)
 
 
 @compiled
-def _gradient(stages: tuple[Stage, ...], weights: dict, image: jax.Array, target: int) -> jax.Array:
+def _gradient(backend: Backend, weights: dict, image: jax.Array, target: int) -> jax.Array:
     def odds(image: jax.Array) -> jax.Array:
-        scores = Model(stages, weights).trace(image[None])[-2][0]
+        scores = Model(backend.stages, weights)(image[None])[0]
         return scores[target] - jax.nn.logsumexp(scores, where=jnp.arange(len(scores)) != target)
 
     return jax.grad(odds)(image)

@@ -27,7 +27,7 @@ def closest_call(network: Network) -> Drawing | None:
     names = [name for name in network.classes if name in CHARACTERS]
     rng = np.random.default_rng(0)  # distorted, since the networks know the neat forms well
     cases = [case for name in names for case in (name, name.swapcase())]
-    drawings = [handwrite(case, rng) for case in np.resize(cases, _TRIALS * bool(cases))]
+    drawings = [handwrite(case, rng) for case in np.resize(cases, _TRIALS if cases else 0)]
     return min(drawings, key=lambda drawing: network.read(drawing).confidence, default=None)
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cnn_explorable.data.examples import Dataset, Examples
+from cnn_explorable.data.sampling import validation_images
+from cnn_explorable.data.splits import split
 from cnn_explorable.errors import InputError
 from cnn_explorable.explain.confusions import Confusions, score
 from cnn_explorable.networks.network import Network
@@ -51,17 +53,12 @@ def _only_right_in(one: Confusions | None, other: Confusions | None) -> np.ndarr
 
 def splits(data: Dataset | Examples | None) -> tuple[Examples | None, Examples | None, str]:
     """What to rehearse, what to measure the cost on, and the name of the latter."""
-    if isinstance(data, Dataset):
-        rehearsed, checked, title = data.train, data.validation, f"{data.title}, validation images"
-    elif data is not None and len(data) > 1:
-        fifth = np.arange(len(data)) % 5 == 0
-        rehearsed, checked, title = data[~fifth], data[fifth], "Every fifth of your images"
-    else:
+    if isinstance(data, Examples) and len(data):
+        data = split(data, validation=0.2, test=0, title="Your images")
+    if not isinstance(data, Dataset):
         return None, None, ""
-    if len(checked) > MOST_CHECKED:
-        title += f" ({MOST_CHECKED:,} of {len(checked):,})"
-        checked = checked[np.linspace(0, len(checked) - 1, MOST_CHECKED).astype(int)]
-    return rehearsed, checked, title
+    checked, title = validation_images(data, MOST_CHECKED)
+    return data.train, checked or None, title
 
 
 def learn(
@@ -82,8 +79,7 @@ def learn(
             )
     if last:  # an earlier name for the same image gives way
         kept = last.drawings[(last.drawings.images != drawings.images).any(axis=(1, 2))]
-        images = np.concatenate([kept.images, drawings.images])
-        drawings = Examples(images, np.append(kept.labels, drawings.labels), network.classes)
+        drawings = kept.followed_by(drawings)
     original, scored = last.original if last else None, None
     if checked is not None and original is None:
         original = yield from score(network, checked, title, 0.05, 0.25)

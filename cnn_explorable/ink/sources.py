@@ -10,13 +10,13 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from cnn_explorable.errors import InputError
+from cnn_explorable.ink.pixel_range import as_bytes, full_strength, full_strength_for
 
 MAX_PIXELS = 64_000_000
 MAX_BYTES = 100_000_000
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "HEIF")
 
 _ENCODED = str | os.PathLike | bytes | bytearray | memoryview | Image.Image
-_ROUNDING = 1e-4  # as a rotation or a resize leaves
 _ENOUGH_SIDE = 1500  # a JPEG decodes several times faster at a half or a quarter of its size
 
 
@@ -24,13 +24,10 @@ def to_picture(source: Any, *, whole: bool = False) -> Image.Image:
     """An upright 8-bit picture in mode L, LA, RGB or RGBA. Unless `whole`, it may be shrunk."""
     decoded = _decode(source, whole) if isinstance(source, _ENCODED) else source
     if isinstance(decoded, Image.Image):
-        return decoded
-    array = _checked(decoded)
-    if array.dtype != np.uint8 or array.max() == 1:
-        _white(array)  # refuses NaN and values out of range
-        # The brightest value becomes white: 16-bit files often hold 12 bits, and masks hold one.
-        scaled = np.multiply(array, 255 / max(float(array.max()), _ROUNDING), dtype=np.float32)
-        array = np.rint(scaled, out=scaled).clip(0, out=scaled).astype(np.uint8)
+        brightest = np.max(decoded.getextrema())
+        if full_strength_for(brightest) == 255:  # nearly always, and spares a copy
+            return decoded
+    array = as_bytes(_checked(decoded))
     return Image.fromarray(array[:, :, 0] if array.shape[2] == 1 else array)
 
 
@@ -42,7 +39,7 @@ def to_pixels(source: Any, side: int) -> np.ndarray:
             f"With frame=False the picture must be {side}×{side}. "
             "Leave out frame=False to have it cropped and scaled."
         )
-    return (array.astype(np.float32) / _white(array)).clip(0, 1)
+    return (array.astype(np.float32) / full_strength(array)).clip(0, 1)
 
 
 def _decode(source: Any, whole: bool = False) -> Image.Image | np.ndarray:
@@ -107,24 +104,6 @@ def _checked(source: Any) -> np.ndarray:
         raise InputError(f"An array of shape {np.shape(source)} is not a picture. {wanted}")
     _check_size(*array.shape[:2])
     return array
-
-
-def _white(array: np.ndarray) -> int:
-    """The value that stands for full strength: 1, 255 or 65,535."""
-    if array.dtype == np.uint8:
-        return 255
-    low, high = float(array.min()), float(array.max())
-    if not np.isfinite([low, high]).all():
-        raise InputError("The picture holds NaN or infinity. Replace those, as np.nan_to_num does.")
-    if low >= -_ROUNDING:
-        if high <= 1 + _ROUNDING:
-            return 1
-        # Floats that reach only a little past 1 are an overshoot, not a very dark 0..255.
-        if high <= 255 * (1 + _ROUNDING) and (high >= 4 or array.dtype.kind != "f"):
-            return 255
-        if array.dtype == np.uint16:
-            return 65_535
-    raise InputError(f"The pixels run from {low:g} to {high:g}. Scale them to 0..1 or 0..255.")
 
 
 def _check_size(width: int, height: int) -> None:

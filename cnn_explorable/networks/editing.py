@@ -31,6 +31,5 @@ def network_code(layers: Sequence[Layer], classes: str, seed: int = 0) -> str:
         if len(lines[-1]) + len(str(layer)) > 76:
             lines.append("   ")
         lines[-1] += f" cx.{layer},"
-    return "\n".join(
-        ["network = cx.Network([", *lines, f"], {classes}{f', seed={seed}' * bool(seed)})"]
-    )
+    arguments = f"{classes}, seed={seed}" if seed else classes
+    return "\n".join(["network = cx.Network([", *lines, f"], {arguments})"])

@@ -1,9 +1,10 @@
-"""Turns a user's `flax.nnx.Sequential` into layers and weights.
+"""Turns a `flax.nnx.Sequential`, or a network's own model, into layers and weights.
 
 A step is accepted only if one of our layers gives the same numbers on a probe. That recognises
 lambdas and partials too, and no option (dilation, groups, a mask) can be dropped unnoticed.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,6 +29,7 @@ from cnn_explorable.networks.layers import (
     SoftmaxLayer,
     Tanh,
 )
+from cnn_explorable.networks.model import Model
 from cnn_explorable.networks.stages import Weights, layer_names, shape_text
 
 _ACCEPTED = (
@@ -38,8 +40,10 @@ _ACCEPTED = (
 
 
 def from_flax(model: nnx.Module) -> tuple[list[Layer], Weights]:
-    if not isinstance(model, nnx.Sequential):
-        raise InputError(f"Only an nnx.Sequential can be converted, not {type(model).__name__}.")
+    if not isinstance(model, nnx.Sequential | Model):
+        raise InputError(
+            f"Give an nnx.Sequential or a network's model, not a {type(model).__name__}."
+        )
     model = nnx.clone(model)
     model.eval()
     layers, arrays = [], []
@@ -63,7 +67,7 @@ def _convert(step: Any, number: int, shape: Shape, last: bool) -> tuple[Layer, d
     except Exception as error:  # it is the user's code, so it may raise anything
         message = f"Layer {number}, {name}, cannot take {shape_text(shape)} values: {error}"
         raise InputError(message) from error
-    for layer in _candidates(step, shape, last):
+    for layer in _candidates(step, shape, expected.shape[1:], last):
         weights = {
             name: _array(step, name, needed) for name, needed in layer.weight_shapes(shape).items()
         }
@@ -78,22 +82,27 @@ def _convert(step: Any, number: int, shape: Shape, last: bool) -> tuple[Layer, d
     raise InputError(f"Layer {number}, {name}, cannot be converted. These can: {_ACCEPTED}.")
 
 
-def _candidates(step: Any, shape: Shape, last: bool) -> Iterator[Layer]:
-    if isinstance(step, nnx.Conv):
+def _candidates(step: Any, shape: Shape, output: Shape, last: bool) -> Iterator[Layer]:
+    has_maps = len(shape) == 3
+    if isinstance(step, nnx.Conv) and has_maps:
         size, stride = step.kernel.shape[0], int(np.ravel(step.strides or 1)[0])
-        if len(shape) == 3:
-            yield from (Conv(step.out_features, size, stride, padding) for padding in range(size))
-    elif isinstance(step, nnx.Linear):
-        yield from [Dense(step.out_features)] * (len(shape) == 1)
+        overhang = (output[0] - 1) * stride + size - shape[0]  # of the last window, unpadded
+        for padding in range(max(math.ceil(overhang / 2), 0), (overhang + stride + 1) // 2):
+            yield Conv(step.out_features, size, stride, padding)
+    elif isinstance(step, nnx.Linear) and not has_maps:
+        yield Dense(step.out_features)
     elif isinstance(step, nnx.BatchNorm):
         yield BatchNorm(step.epsilon)
-    elif isinstance(step, nnx.Dropout):
-        yield from [Dropout(step.rate)] * (not step.broadcast_dims)
+    elif isinstance(step, nnx.Dropout) and not step.broadcast_dims:
+        yield Dropout(step.rate)
     elif not isinstance(step, nnx.Module):
-        yield from (ReLU(), Sigmoid(), Tanh(), *[SoftmaxLayer()] * last)
-        if len(shape) == 3:
+        yield from (ReLU(), Sigmoid(), Tanh())
+        if last:
+            yield SoftmaxLayer()
+        if has_maps:
             yield Flatten()
-            yield from (pool(n) for n in range(2, shape[0] + 1) for pool in (MaxPool, AvgPool))
+            sizes = [size for size in range(1, shape[0] + 1) if output[:1] == (shape[0] // size,)]
+            yield from (pool(size) for size in sizes for pool in (MaxPool, AvgPool))
 
 
 def _array(module: nnx.Module, name: str, shape: Shape) -> np.ndarray:

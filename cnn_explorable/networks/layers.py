@@ -34,12 +34,11 @@ class Layer:
 
     def __str__(self) -> str:
         """As it is usually typed: Conv(8, 3, stride=2)."""
-        arguments = [
-            f"{field.name}=" * (place >= 2 or field.name == "epsilon") + repr(value)
-            for place, field in enumerate(fields(self))
-            if (value := getattr(self, field.name)) != field.default
-            or field.name in ("size", "rate")
-        ]
+        arguments = []
+        for place, field in enumerate(fields(self)):
+            value, by_name = getattr(self, field.name), place >= 2 or field.name == "epsilon"
+            if value != field.default or field.name in ("size", "rate"):
+                arguments.append(f"{field.name}={value!r}" if by_name else repr(value))
         return f"{type(self).__name__}({', '.join(arguments)})"
 
     def output_shape(self, shape: Shape) -> Shape:

@@ -2,8 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -12,48 +11,52 @@ import jax
 import numpy as np
 from flax import nnx
 
-from cnn_explorable.data.examples import Examples, checked_classes, checked_images
+from cnn_explorable.data.examples import Examples, checked_classes, checked_shape
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.framing import DIGIT_FRAMING, SIDE, Framing
 from cnn_explorable.ink.image import to_image
 from cnn_explorable.ink.lines.writing import Writing
-from cnn_explorable.networks.cpu_fast.xla import compiled
+from cnn_explorable.ink.pixel_range import full_strength
+from cnn_explorable.networks.backend import Backend, compiled
+from cnn_explorable.networks.cpu_fast import fastest_backend
 from cnn_explorable.networks.from_flax import from_flax
 from cnn_explorable.networks.layers import Arrays, Layer
 from cnn_explorable.networks.model import Model
 from cnn_explorable.networks.results import Evaluation, Reading
-from cnn_explorable.networks.stages import Stage, checked_weights, fresh_weights, plan
+from cnn_explorable.networks.stages import checked_weights, fresh_weights, plan
 from cnn_explorable.networks.storage import read_network, save_network
 
-_BATCH = 128
 _BATCH_VALUES = 4_000_000  # a wide network takes smaller batches, to bound its memory
 
 
 class Network:
     """Reads 28×28 images as one of `classes`. `layers` ends in one score for each class.
 
-    `layers` may also be a `flax.nnx.Sequential`, whose weights are then copied.
-    `framing` says how drawings and photos are placed in the square. Without `weights`, random
-    ones are drawn from `seed`. `training` lists the runs that made the weights.
+    `layers` may also be a `flax.nnx.Sequential` or a network's `model`, whose weights are then
+    copied. `framing` says how drawings and photos are placed in the square; by default, as in
+    MNIST. Without `weights`, random ones are drawn from `seed`. `training` lists the runs that
+    made the weights.
     """
 
     def __init__(
         self,
-        layers: Iterable[Layer] | nnx.Sequential,
+        layers: Iterable[Layer] | nnx.Module,
         classes: Iterable[str],
         *,
-        framing: Framing = DIGIT_FRAMING,
+        framing: Framing | None = None,
         seed: int = 0,
         weights: Mapping[str, Arrays] | None = None,
         training: Iterable[dict[str, Any]] = (),
     ) -> None:
+        if isinstance(layers, Model):
+            framing = framing or layers.framing
         if isinstance(layers, nnx.Module):
             layers, weights = from_flax(layers)
         self.layers = tuple(layers)
         self.seed = seed if weights is None else None  # known only while it gives the weights
         self.classes = checked_classes(classes)
         self.stages = plan(self.layers, len(self.classes))
-        self.framing = framing
+        self.framing = framing or DIGIT_FRAMING
         self.training = tuple(training)
         start = fresh_weights(self.stages, seed) if weights is None else weights
         self.weights = jax.device_put(checked_weights(self.stages, start))
@@ -66,12 +69,16 @@ class Network:
     @property
     def model(self) -> Model:
         """A Flax NNX model with these weights. Changing it leaves the network as it is."""
-        return Model(self.stages, self.weights)
+        return Model(self.stages, self.weights, framing=self.framing)
+
+    @property
+    def backend(self) -> Backend:
+        return fastest_backend(self.stages)
 
     def read(self, source: Any, *, frame: bool = True) -> Reading:
         """Read a Drawing or a picture. With `frame=False`, a 28×28 image is taken as it is."""
         image = to_image(source, self.framing, frame=frame)
-        outputs = _trace(self.stages, self.weights, image[None])
+        outputs = _outputs(self.backend, self.weights, image[None])
         layers = {s.name: np.asarray(out)[0] for s, out in zip(self.stages, outputs, strict=True)}
         return Reading(image, layers, self.classes)
 
@@ -84,26 +91,30 @@ class Network:
         return transcribe(source, self.framing, self.classes, self.predict)
 
     def predict(self, images: Any) -> np.ndarray:
-        """(N, classes) probabilities for (N, 28, 28) images, 0..255 or 0..1, as they are."""
-        images = _checked_batch(images)
-        widest = max(math.prod(stage.shape) for stage in self.stages)
-        size = min(_BATCH, _BATCH_VALUES // widest)
-
-        def answer(start: int) -> np.ndarray:
-            batch = images[start : start + size]
-            if len(batch) < size:  # filled up, so that one compiled function serves every length
-                batch = np.resize(batch, (size, SIDE, SIDE))
-            return np.asarray(_predict(self.stages, self.weights, batch))
-
-        # Two batches at once keep a second core busy. JAX's own queue would hoard their buffers.
-        with ThreadPoolExecutor(2) as pool:
-            answers = list(pool.map(answer, range(0, len(images), size)))
-        nothing = np.empty((0, len(self.classes)), np.float32)
-        return np.concatenate([nothing, *answers])[: len(images)]
+        """(N, classes) probabilities for (N, 28, 28) images, which are not framed."""
+        array = checked_shape(images)
+        full = full_strength(array)
+        if (array.dtype, full) != (np.uint8, 255):  # bytes are divided later, a batch at a time
+            array = array.astype(np.float32) / full
+        return self.in_batches(_probabilities, array)
 
     def evaluate(self, examples: Examples) -> Evaluation:
         self.check_examples(examples)
-        return Evaluation(self.predict(examples.images), examples.labels)
+        return Evaluation(self.in_batches(_probabilities, examples.images), examples.labels)
+
+    def in_batches(self, function: Callable[..., Any], images: np.ndarray, most: int = 128) -> Any:
+        """What a compiled `function(backend, weights, images)` gives, for any number of images."""
+        widest = max(math.prod(stage.shape) for stage in self.stages)
+        size, backend = min(most, _BATCH_VALUES // widest), self.backend
+
+        def answer(start: int) -> Any:
+            batch = images[start : start + size]
+            if len(batch) < size:  # filled up, so that one compiled function serves every length
+                batch = np.resize(batch, (size, SIDE, SIDE))
+            return jax.device_get(function(backend, self.weights, batch))
+
+        answers = backend.map(answer, range(0, max(len(images), 1), size))
+        return jax.tree.map(lambda *parts: np.concatenate(parts)[: len(images)], *answers)
 
     def check_examples(self, examples: Examples) -> None:
         """Refuse examples that this network can neither learn from nor be scored on."""
@@ -141,23 +152,13 @@ def load_network(path: str | PathLike[str]) -> Network:
     return Network(**arguments)
 
 
-def _checked_batch(images: Any) -> np.ndarray:
-    """uint8, or float32 from 0 to 1, which `checked_images` would round."""
-    checked = checked_images(images)
-    array = np.asarray(images)
-    return (
-        array.astype(np.float32)
-        if array.dtype.kind == "f" and array.max(initial=0) <= 1
-        else checked
-    )
+@compiled
+def _outputs(backend: Backend, weights: dict, images: jax.Array) -> list[jax.Array]:
+    outputs = Model(backend.stages, weights).outputs(images)
+    return [*outputs, jax.nn.softmax(outputs[-1])]
 
 
 @compiled
-def _trace(stages: tuple[Stage, ...], weights: dict, images: jax.Array) -> list[jax.Array]:
-    return Model(stages, weights).trace(images)
-
-
-@compiled
-def _predict(stages: tuple[Stage, ...], weights: dict, images: jax.Array) -> jax.Array:
+def _probabilities(backend: Backend, weights: dict, images: jax.Array) -> jax.Array:
     ink = images / 255 if images.dtype == np.uint8 else images
-    return jax.nn.softmax(Model(stages, weights)(ink))
+    return jax.nn.softmax(backend.scores(Model(backend.stages, weights), ink))

@@ -83,9 +83,10 @@ def plan(layers: Sequence[Layer], class_count: int) -> tuple[Stage, ...]:
     stages = list(walk(layers))
     shape = stages[-1].shape if stages else (SIDE, SIDE, 1)
     if shape != (class_count,):
+        flatten = "Flatten(), " if len(shape) > 1 else ""
         raise InputError(
             f"The last layer gives {shape_text(shape)} values, but there are {class_count} "
-            f"classes. End with {'Flatten(), ' * (len(shape) > 1)}Dense({class_count})."
+            f"classes. End with {flatten}Dense({class_count})."
         )
     if (total := sum(stage.parameters for stage in stages)) > MAX_WEIGHTS:
         raise InputError(f"The network has {total:,} parameters; the limit is {MAX_WEIGHTS:,}.")

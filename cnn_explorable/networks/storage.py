@@ -20,7 +20,7 @@ from cnn_explorable.files import write_atomically
 from cnn_explorable.ink.framing import Framing
 from cnn_explorable.ink.shrinking import PictureFraming
 from cnn_explorable.networks.layers import LAYER_TYPES, Layer
-from cnn_explorable.networks.stages import MAX_WEIGHTS
+from cnn_explorable.networks.stages import MAX_WEIGHTS, Stage, checked_weights
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 16 * MAX_WEIGHTS  # room for a checkpoint, which adds the optimiser's memory
@@ -41,6 +41,7 @@ class Saveable(Protocol):
     """What a file holds of a network."""
 
     layers: tuple[Layer, ...]
+    stages: tuple[Stage, ...]
     classes: tuple[str, ...]
     framing: Framing
     training: tuple[dict[str, Any], ...]
@@ -57,10 +58,14 @@ def encode_network(
         "framing": asdict(network.framing),
         "training": network.training,
     }
+    # `weights` can be edited, and what could not be opened again must not replace a good file.
+    weights = checked_weights(network.stages, network.weights)
     tensors = {
-        # Only kernels are large enough to matter, and a variance could overflow 16 bits.
-        f"{layer}.{name}": np.asarray(array, "f2" if half and name == "kernel" else "f4", "C")
-        for layer, arrays in network.weights.items()
+        # Only kernels are large enough to matter.
+        f"{layer}.{name}": np.ascontiguousarray(
+            _in_16_bits(array) if half and name == "kernel" else array
+        )
+        for layer, arrays in weights.items()
         for name, array in arrays.items()
     }
     tensors |= {_EXTRA + name: np.asarray(a, order="C") for name, a in (extra or {}).items()}
@@ -68,6 +73,13 @@ def encode_network(
         description["checksum"] = _checksum(tensors)
     header = json.dumps(description, default=lambda number: number.item())  # NumPy's numbers
     return safetensors.numpy.save(tensors, {_HEADER_KEY: header})
+
+
+def _in_16_bits(array: np.ndarray) -> np.ndarray:
+    """Unless it would overflow them, or is so tiny that they would lose its digits."""
+    limits = np.finfo(np.float16)
+    fits = limits.smallest_normal <= np.abs(array).max() <= limits.max
+    return array.astype(np.float16) if fits else array
 
 
 def save_network(network: Saveable, path: Path, **options: Any) -> None:

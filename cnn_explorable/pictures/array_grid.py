@@ -93,7 +93,7 @@ def _grid(grid: LabelledArray, rect: Rect) -> list[Mark]:
     shades, cell = grid.shades(grid.values), rect.width / grid.values.shape[1]
     marks: list[Mark] = [Cells(rect, shades.shape[1], shades.tobytes(), grid.palette.tobytes())]
     if grid.numbered:
-        texts = np.vectorize(number)(grid.values, 2 * bool((grid.values % 1).any()))
+        texts = np.vectorize(number)(grid.values, 2 if (grid.values % 1).any() else 0)
         widest = max(Text(0, 0, text, 1).width for text in texts.flat)
         size = max(snapped(min(0.84 * cell / widest, 0.45 * cell, 13)), 1)
         for (row, column), text in np.ndenumerate(texts):

@@ -137,6 +137,10 @@ def number(value: float, decimals: int = 2) -> str:
     return f"{value:z.{max(spare, 0)}f}".replace("-", "−")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def percent(share: float) -> str:
     """Never a flat 0% or 100%, which softmax cannot give."""
     return "<0.1%" if share < 0.0005 else ">99.9%" if share >= 0.9995 else f"{share:.1%}"

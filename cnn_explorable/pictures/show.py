@@ -10,6 +10,7 @@ from PIL import Image
 
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.pixel_range import full_strength_for
 from cnn_explorable.pictures.array_grid import LabelledArray, array_grid_picture
 from cnn_explorable.pictures.marks import SHARPNESS
 from cnn_explorable.pictures.png import png_bytes, stacked
@@ -109,8 +110,7 @@ def _labelled(
     if values.shape[2:] != ((3,) if kind == "colour" else ()):
         shapes = "(rows, columns), or (rows, columns, 3) for colours"
         raise InputError(f"Each array must have the shape {shapes}, not {array.shape}.")
-    full = 255 if array.dtype == np.uint8 or largest >= 2 else 1
     if numbers is None:
         numbers = roomy and len(values) <= 6 and values.shape[1] <= 10
-    scale = largest if kind == "signed" else full
+    scale = largest if kind == "signed" else full_strength_for(largest)
     return LabelledArray(label, values, kind, scale, numbers and kind != "colour")

@@ -9,7 +9,7 @@ from cnn_explorable.ink.framing import Framing
 from cnn_explorable.ink.glyphs import generate
 from cnn_explorable.training.augment import NOISE_SIZE
 from cnn_explorable.training.recipes import Recipe
-from cnn_explorable.training.steps import Batches
+from cnn_explorable.training.steps import Batch, Hyperparameters
 
 _IMAGES_AT_ONCE = 4096
 
@@ -22,12 +22,7 @@ def chosen_examples(examples: Examples, recipe: Recipe, framing: Framing) -> Exa
     images, labels = generate(
         examples.classes, recipe.generated_per_class, examples.framing or framing, recipe.seed
     )
-    return Examples(
-        np.concatenate([examples.images, images]),
-        np.concatenate([examples.labels, labels]),
-        examples.classes,
-        examples.framing,
-    )
+    return examples.followed_by(Examples(images, labels, examples.classes))
 
 
 class BatchOrder:
@@ -42,24 +37,32 @@ class BatchOrder:
         self.most_steps = max(1, _IMAGES_AT_ONCE // self.batch_size)
         self._epoch = -1
 
-    def batches(self, step: int) -> Batches:
-        """`most_steps` batches from `step` on; those past the epoch's end must not be used."""
+    def inputs(self, step: int) -> tuple[Batch, Hyperparameters]:
+        """For `most_steps` steps from `step` on; those past the epoch's end must not be used."""
         epoch, first = divmod(step, self.steps_per_epoch)
         if epoch != self._epoch:
             self._shuffle(epoch)
-        steps = np.arange(self.most_steps)
+        steps, recipe = np.arange(self.most_steps), self.recipe
         places = (first + steps[:, None]) * self.batch_size + np.arange(self.batch_size)
-        counted = places < len(self.examples)
-        counted[:, : self.least] = True  # a lone last image gets the epoch's first for company
-        rows = self._order[places % len(self.examples)]
-        return Batches(
+        rows, sizes = self._order[places % len(self.examples)], self.sizes(step + steps)[:, None]
+        batches = Batch(
             images=self.examples.images[rows],
             labels=self.examples.labels[rows],
-            counted=counted,
+            shares=np.where(np.arange(self.batch_size) < sizes, 1 / sizes, 0).astype(np.float32),
             noise=None if self._noise is None else self._noise[rows],
-            rates=self.recipe.rates(step + steps, self.planned_steps),
-            seeds=np.uint32(self._first_seed + first + steps),
         )
+        return batches, Hyperparameters(
+            rate=recipe.rates(step + steps, self.planned_steps),
+            weight_decay=np.full(len(steps), recipe.weight_decay, np.float32),
+            label_smoothing=np.full(len(steps), recipe.label_smoothing, np.float32),
+            filter_penalty=np.full(len(steps), recipe.filter_penalty, np.float32),
+            seed=np.uint32(self._first_seed + first + steps),
+        )
+
+    def sizes(self, steps: np.ndarray) -> np.ndarray:
+        """How many images count in each. A lone last image gets the epoch's first for company."""
+        left = len(self.examples) - steps % self.steps_per_epoch * self.batch_size
+        return left.clip(self.least, self.batch_size)
 
     def _shuffle(self, epoch: int) -> None:
         rng = np.random.default_rng([self.recipe.seed, epoch])

@@ -1,7 +1,6 @@
-"""A run on disk: a weights file that also holds the optimiser's memory and the curves."""
+"""A run on disk: a weights file that also holds the optimiser's state and the curves."""
 
 import hashlib
-from dataclasses import asdict, fields
 from pathlib import Path
 
 import jax
@@ -10,44 +9,61 @@ import numpy as np
 from cnn_explorable.errors import InputError
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.storage import read_network, save_network
-from cnn_explorable.training.history import History
-from cnn_explorable.training.run import Run, Snapshot
+from cnn_explorable.training.history import CURVES, History
+from cnn_explorable.training.run import Run
 
 
 class Checkpoint:
     """Make it before the run's first step. If the file exists, the run goes on from there."""
 
     def __init__(self, path: Path, run: Run) -> None:
-        self.path, self.run, self._fingerprint = path.expanduser(), run, _fingerprint(run)
+        self.path, self.run = path.expanduser(), run
+        # A recipe prints without its defaults, so recipes can gain fields.
+        words = f"{run.recipe} {[str(layer) for layer in run.start.layers]}"
+        examples, weights = run.batches.examples, jax.tree.leaves(run.start.weights)
+        self._hashes = {"fingerprint": _hash(words, *weights, examples.images, examples.labels)}
+        if run.validation is not None:
+            self._hashes["validation"] = _hash("", run.validation.images, run.validation.labels)
         if self.path.exists():
             self._resume()
         else:
             self.save()  # so that a place that cannot be written fails before any training
 
     def save(self) -> None:
-        memory = {f"memory{place}": a for place, a in enumerate(jax.tree.leaves(self.run.memory))}
-        extra = {"fingerprint": self._fingerprint, **memory, **asdict(self.run.snapshot.history)}
-        save_network(self.run.snapshot.network, self.path, extra=extra)
+        snapshot, state = self.run.snapshot, jax.tree.leaves(self.run.optimizer_state)
+        extra = {f"memory{place}": array for place, array in enumerate(state)}
+        extra |= {name: getattr(snapshot.history, name) for name in CURVES}
+        save_network(snapshot.network, self.path, extra=extra | self._hashes)
 
     def _resume(self) -> None:
         arguments, extra = read_network(self.path)
-        if not np.array_equal(extra.get("fingerprint", []), self._fingerprint):
+        saved = Network(**arguments)
+        if difference := self._difference(saved, extra):
             raise InputError(
-                f"{self.path.name} is not a checkpoint of this network, these examples and this "
-                "recipe. Give another name, or delete the file to start again."
+                f"{self.path.name} is not a checkpoint of this run: {difference}. "
+                "Give another name, or delete the file to start again."
             )
-        blanks, shape = jax.tree.flatten(self.run.memory)
-        self.run.memory = jax.tree.unflatten(
-            shape, [extra[f"memory{n}"] for n in range(len(blanks))]
-        )
-        history = History(*(extra[curve.name] for curve in fields(History)))
-        self.run.snapshot = Snapshot(Network(**arguments), history)
+        blanks, structure = jax.tree.flatten(self.run.optimizer_state)
+        state = jax.tree.unflatten(structure, [extra[f"memory{n}"] for n in range(len(blanks))])
+        if len(extra["loss"]):
+            self.run.move_to(saved.weights, state, History(*(extra[name] for name in CURVES)))
+
+    def _difference(self, saved: Network, extra: dict[str, np.ndarray]) -> str | None:
+        run, hashes = self.run, self._hashes
+        if not np.array_equal(extra.get("fingerprint", []), hashes["fingerprint"]):
+            return "it is of another network, other examples or another recipe"
+        if saved.classes != run.start.classes:
+            return f"its classes are {' '.join(saved.classes)}, not {' '.join(run.start.classes)}"
+        if len(extra["loss"]) and saved.framing != run.framing:
+            return "its images were framed in another way"
+        both_validate = "validation" in extra and "validation" in hashes
+        if both_validate and not np.array_equal(extra["validation"], hashes["validation"]):
+            return "its curves are of other validation images"
+        return None
 
 
-def _fingerprint(run: Run) -> np.ndarray:
-    """A hash of all that decides the result. Defaults are left out, so recipes can gain fields."""
-    digest = hashlib.sha256(f"{run.recipe} {[str(layer) for layer in run.start.layers]}".encode())
-    examples = run.feed.examples
-    for array in (*jax.tree.leaves(run.start.weights), examples.images, examples.labels):
+def _hash(words: str, *arrays: np.ndarray) -> np.ndarray:
+    digest = hashlib.sha256(words.encode())
+    for array in arrays:
         digest.update(np.ascontiguousarray(array).data)
     return np.frombuffer(digest.digest(), np.uint8)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cnn_explorable.data.examples import Examples
+from cnn_explorable.data.sampling import sample_rows
 from cnn_explorable.errors import InputError
 from cnn_explorable.networks.network import Network
 from cnn_explorable.training.recipes import Recipe
@@ -26,15 +27,13 @@ _STEPS_BETWEEN_CHECKS = 4
 
 def mixed(drawings: Examples, rehearsal: Examples | None) -> Examples:
     """Copies of the drawings, among a sample of `rehearsal`."""
-    parts = [drawings[np.arange(max(_COPIES, len(drawings))) % len(drawings)]]
-    if rehearsal is not None:
-        rows = np.random.default_rng(0).permutation(len(rehearsal))
-        parts.append(rehearsal[np.resize(rows, _REHEARSED)])
-    return Examples(
-        np.concatenate([part.images for part in parts]),
-        np.concatenate([part.labels for part in parts]),
-        drawings.classes,
-    )
+    copies = drawings[np.arange(max(_COPIES, len(drawings))) % len(drawings)]
+    if rehearsal is None:
+        return copies
+    rows = np.resize(sample_rows(rehearsal.labels, _REHEARSED), _REHEARSED)
+    mixture = rehearsal[rows].followed_by(copies)
+    mixture.framing = None  # the network keeps its own, by which the drawings were framed
+    return mixture
 
 
 def fine_tune(
@@ -48,7 +47,7 @@ def fine_tune(
         if run.snapshot.problem:
             raise InputError(run.snapshot.problem)
         yield taught, run.step
-        readings = (taught.read(image, frame=False) for image in drawings.images)
+        readings = (taught.read(image / 255, frame=False) for image in drawings.images)
         pairs = zip(readings, drawings.labels, strict=True)
         if all(reading.probabilities[label] >= SURE for reading, label in pairs):
             return

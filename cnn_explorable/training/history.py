@@ -1,7 +1,7 @@
 """The curves of a run, and those of the two reference runs."""
 
 import io
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from cnn_explorable.errors import InputError
 
 _REFERENCE = Path(__file__).parent / "reference"
+CURVES = ("epoch", "loss", "accuracy", "validation_epoch", "validation_loss", "validation_accuracy")
 
 
 def _nothing() -> np.ndarray:
@@ -17,7 +18,7 @@ def _nothing() -> np.ndarray:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class History:
-    """A run's curves. The first three have a value for every step, on that step's batch."""
+    """A run's curves. Those not of validation have a value for every step, on its batch."""
 
     epoch: np.ndarray = field(default_factory=_nothing)
     loss: np.ndarray = field(default_factory=_nothing)
@@ -25,6 +26,7 @@ class History:
     validation_epoch: np.ndarray = field(default_factory=_nothing)
     validation_loss: np.ndarray = field(default_factory=_nothing)
     validation_accuracy: np.ndarray = field(default_factory=_nothing)
+    batch_size: np.ndarray = field(default_factory=_nothing)  # an epoch's last may be smaller
 
     def extended(self, **curves: np.ndarray | float) -> "History":
         longer = {k: np.append(getattr(self, k), np.float32(more)) for k, more in curves.items()}
@@ -35,20 +37,22 @@ class History:
         if not len(ends):
             return self
         starts = np.append(0, ends[:-1])
-        loss, accuracy = (
-            np.add.reduceat(curve[: ends[-1]], starts, dtype=float) / (ends - starts)
-            for curve in (self.loss, self.accuracy)
+        sizes = self.batch_size if len(self.batch_size) else np.ones(len(self.loss))
+        images, loss, accuracy = (
+            np.add.reduceat((sizes * curve)[: ends[-1]], starts, dtype=float)
+            for curve in (1, self.loss, self.accuracy)
         )
-        return replace(self, epoch=self.epoch[ends - 1], loss=loss, accuracy=accuracy)
+        means = {"loss": loss / images, "accuracy": accuracy / images}
+        return replace(self, epoch=self.epoch[ends - 1], batch_size=images, **means)
 
     def to_csv(self) -> str:
         """A row for each validation, with the training figures averaged since the one before."""
         rows = self.averaged(np.searchsorted(self.epoch, self.validation_epoch) + 1)
-        names, text = [column.name for column in fields(self)], io.StringIO()
+        text = io.StringIO()
         table = np.column_stack(
-            [getattr(rows, name)[: len(self.validation_epoch)] for name in names]
+            [getattr(rows, name)[: len(self.validation_epoch)] for name in CURVES]
         )
-        np.savetxt(text, table, "%.5g", ",", header=",".join(names), comments="")
+        np.savetxt(text, table, "%.5g", ",", header=",".join(CURVES), comments="")
         return text.getvalue()
 
     def __repr__(self) -> str:

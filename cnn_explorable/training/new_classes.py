@@ -1,14 +1,13 @@
 """New classes from a few drawings each: the deep letter network, with a new last layer."""
 
 from collections.abc import Generator, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from cnn_explorable.data.collection import MAX_DRAWINGS
 from cnn_explorable.data.examples import Dataset, Examples
-from cnn_explorable.data.splits import split
+from cnn_explorable.data.splits import split_rows
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.distortion import distort
 from cnn_explorable.ink.drawing import Drawing
@@ -49,7 +48,7 @@ def examples_of(classes: Classes) -> Examples:
 
 def in_another_hand(drawing: Drawing, rng: np.random.Generator) -> Drawing:
     strokes = in_unit_square(drawing.strokes).strokes
-    return Drawing(distort([_subdivided(stroke) for stroke in strokes], rng))
+    return Drawing(distort(strokes, rng))
 
 
 def first_guess(classes: Classes) -> Network:
@@ -78,7 +77,7 @@ def train_new_classes(classes: Classes) -> Generator[float, None, Network]:
     """Train all layers of the first guess on distorted copies. Yields the share done."""
     run = Run(first_guess(classes), _copies(classes, _COPIES), RECIPE)
     while not run.finished:
-        yield 0.15 + 0.85 * run.step / run.feed.total_steps
+        yield 0.15 + 0.85 * run.step / run.batches.total_steps
         run.advance(_STEPS_BETWEEN_REPORTS)
     if run.snapshot.problem:
         raise InputError(run.snapshot.problem)
@@ -87,25 +86,22 @@ def train_new_classes(classes: Classes) -> Generator[float, None, Network]:
 
 def dataset_of(classes: Classes) -> Dataset:
     """Split first and distort after, so that no copy of a held-out drawing is trained on."""
-    distinct = {name: {_key(each): each for each in own} for name, own in classes.items()}
+    distinct = {
+        name: {image_of(each).tobytes(): each for each in own} for name, own in classes.items()
+    }
     if not distinct or min(map(len, distinct.values())) < 3:
         raise InputError(
             "A data set needs three different drawings of each class: to train on, to validate "
             "and to test. Draw some more."
         )
-    data = split(
-        examples_of({name: list(own.values()) for name, own in distinct.items()}),
-        title="Your drawings",
-    )
-    dealt = {
-        name: [own[image.tobytes()] for image in data.train.images[data.train.labels == label]]
-        for label, (name, own) in enumerate(distinct.items())
-    }
-    return replace(data, train=_copies(dealt, _COPIES_FOR_A_DATASET))
-
-
-def _key(drawing: Drawing) -> bytes:
-    return examples_of({"any": [drawing]}).images.tobytes()
+    named = [(name, drawing) for name, own in distinct.items() for drawing in own.values()]
+    examples = examples_of({name: list(own.values()) for name, own in distinct.items()})
+    train, validation, test = split_rows(examples.labels)
+    dealt: dict[str, list[Drawing]] = {name: [] for name in distinct}
+    for name, drawing in (named[row] for row in train):
+        dealt[name].append(drawing)
+    copies, title = _copies(dealt, _COPIES_FOR_A_DATASET), "Your drawings"
+    return Dataset(title, title, "", copies, examples[validation], examples[test])
 
 
 def _copies(classes: Classes, count: int) -> Examples:
@@ -123,10 +119,3 @@ def _examples(images: Mapping[str, list[np.ndarray]]) -> Examples:
         raise InputError("There are no drawings yet. Name a class, and add one.")
     labels = np.repeat(np.arange(len(images)), [len(own) for own in images.values()])
     return Examples(np.concatenate(list(images.values())), labels, images, LETTER_FRAMING)
-
-
-def _subdivided(stroke: np.ndarray) -> np.ndarray:
-    """`distort` needs points that differ from their neighbours, and one near the middle."""
-    moved = stroke[np.append(True, np.abs(np.diff(stroke, axis=0)).sum(axis=1) > 1e-9)]
-    doubled = np.repeat(moved, 2, axis=0)
-    return (doubled[:-1] + doubled[1:]) / 2

@@ -14,6 +14,7 @@ CHOICES = {
     "cost": ("cross-entropy", "quadratic"),
     "schedule": ("constant", "triangle"),
 }
+FEWEST_STEPS = 375  # three epochs of the digit starter set
 _WARM_UP = 0.1  # the share of a "triangle" run in which the rate climbs
 _POSITIVE = ("learning_rate", "batch_size", "epochs", "examples", "steps")
 _LIMITS = {
@@ -95,10 +96,15 @@ def _check_number(name: str, value: float, *, whole: bool) -> None:
     positive, limit = name in _POSITIVE, _LIMITS.get(name, math.inf)
     is_number = isinstance(value, Integral if whole else Real) and math.isfinite(value)
     if not is_number or not 0 <= value <= limit or (positive and value == 0):
-        raise InputError(
-            f"{name} must be a {'whole ' * whole}number, {'above' if positive else 'at least'} 0"
-            f"{f' and at most {limit:,}' * (name in _LIMITS)}, not {value!r}."
-        )
+        kind, least = "whole number" if whole else "number", "above" if positive else "at least"
+        most = f" and at most {limit:,}" if name in _LIMITS else ""
+        raise InputError(f"{name} must be a {kind}, {least} 0{most}, not {value!r}.")
+
+
+def with_enough_epochs(recipe: Recipe, images: int) -> Recipe:
+    """Epochs that suit a large set would barely begin a small one."""
+    least = math.ceil(FEWEST_STEPS / math.ceil(images / recipe.batch_size))
+    return replace(recipe, epochs=max(recipe.epochs, least))
 
 
 _QUICK = Recipe(schedule="triangle", label_smoothing=0.05)

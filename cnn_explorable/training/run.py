@@ -3,26 +3,27 @@
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import jax
 import numpy as np
 
 from cnn_explorable.data.examples import Examples
 from cnn_explorable.errors import InputError
-from cnn_explorable.networks.cpu_fast.halves import worth_halving
+from cnn_explorable.networks.cpu_fast import fastest_backend
 from cnn_explorable.networks.layers import BatchNorm
 from cnn_explorable.networks.network import Network
 from cnn_explorable.training.batches import BatchOrder, chosen_examples
+from cnn_explorable.training.divergence import divergence
 from cnn_explorable.training.history import History
 from cnn_explorable.training.recipes import Recipe
 from cnn_explorable.training.steps import (
-    OPTIMIZERS,
-    Batches,
+    Batch,
+    Hyperparameters,
     Method,
-    Penalties,
     learnable,
+    optimizer_for,
     take_steps,
-    take_steps_in_halves,
 )
 
 _FIRST_STEPS = 8
@@ -31,7 +32,7 @@ _REMEASURING_STEPS = 60  # batch norm keeps 0.9 a step, so this leaves 0.2% of t
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """A run at one moment. `problem` says why it ended early, if it did."""
+    """A run at one moment. `problem` says why it ended early or failed, if it did."""
 
     network: Network
     history: History
@@ -62,25 +63,27 @@ class Run:
         normed = any(isinstance(layer, BatchNorm) for layer in network.layers)
         self._measures = normed and not recipe.freeze_statistics
         least = 2 if self._measures else 1
-        self.feed = BatchOrder(chosen_examples(examples, recipe, network.framing), recipe, least)
-        if self.feed.batch_size < least:
+        self.batches = BatchOrder(chosen_examples(examples, recipe, network.framing), recipe, least)
+        if self.batches.batch_size < least:
             raise InputError(
                 "Batch norm compares the images of a batch, so one alone becomes all zeros. "
                 "Use a batch_size of 2 or more, and at least 2 examples."
             )
         self.start, self.validation, self.pace = network, validation, pace
         self.snapshot = Snapshot(network, History())
-        halved = worth_halving(network.stages, self.feed.batch_size)
-        self.method = Method(
-            network.stages, recipe.optimizer, recipe.cost, recipe.freeze_statistics, halved
-        )
+        self.framing = self.batches.examples.framing or network.framing  # of the trained network
+        size = self.batches.batch_size
+        self.backend = fastest_backend(network.stages, size)
+        self._method = Method(recipe.optimizer, recipe.cost, recipe.freeze_statistics, size)
         # Zeros from NumPy, because JAX would compile a function for each shape.
-        memory = jax.eval_shape(OPTIMIZERS[recipe.optimizer].init, learnable(network.weights))
-        self.memory = jax.device_put(jax.tree.map(lambda a: np.zeros(a.shape, a.dtype), memory))
+        optimizer = optimizer_for(self.backend, recipe.optimizer)
+        shapes = jax.eval_shape(optimizer.init, learnable(network.weights))
+        zeros = jax.tree.map(lambda array: np.zeros(array.shape, array.dtype), shapes)
+        self.optimizer_state = jax.device_put(zeros)
 
     @property
     def recipe(self) -> Recipe:
-        return self.feed.recipe
+        return self.batches.recipe
 
     @property
     def rate(self) -> float:
@@ -92,7 +95,7 @@ class Run:
         """Use `rate` from the next step on. The recipe notes it, so the run can be repeated."""
         if rate != self.rate:
             changes = (*self.recipe.rate_changes, (self.step, rate))
-            self.feed.recipe = replace(self.recipe, rate_changes=changes)
+            self.batches.recipe = replace(self.recipe, rate_changes=changes)
 
     @property
     def step(self) -> int:
@@ -100,27 +103,33 @@ class Run:
 
     @property
     def finished(self) -> bool:
-        return self.step == self.feed.total_steps or self.snapshot.problem is not None
+        return self.step == self.batches.total_steps or self.snapshot.problem is not None
 
     def __iter__(self) -> Iterator[Snapshot]:
         steps = 1 if self.pace < 1 else _FIRST_STEPS
+        self._validate_if_due()  # a resumed run may have been stopped just before it
         while not self.finished:
             began, before = time.perf_counter(), self.step
             # Someone who watches wants to see the first steps, which change most.
             self.advance(min(steps, max(before, 1)) if self.pace < 1 else steps)
             steps = max(1, int((self.step - before) * self.pace / (time.perf_counter() - began)))
-            at_end = self.step % self.feed.steps_per_epoch == 0 or self.finished
-            if at_end and self.validation is not None and not self.snapshot.problem:
-                self.validate(self.validation)
+            self._validate_if_due()
             yield self.snapshot
+
+    def _validate_if_due(self) -> None:
+        at_end = (
+            self.step % self.batches.steps_per_epoch == 0 or self.step == self.batches.total_steps
+        )
+        if self.step and at_end and self.validation is not None:
+            self.validate(self.validation)
 
     def advance(self, steps: int) -> None:
         """Take up to `steps` steps: fewer at the end of an epoch, and none if they diverge."""
-        feed, recipe, step = self.feed, self.recipe, self.step
-        left_in_epoch = feed.steps_per_epoch - step % feed.steps_per_epoch
-        count = min(steps, feed.most_steps, left_in_epoch, feed.total_steps - step)
-        weights, memory, figures, finite = self._take(
-            self.snapshot.network.weights, feed.batches(step), count
+        batches, recipe, step = self.batches, self.recipe, self.step
+        left_in_epoch = batches.steps_per_epoch - step % batches.steps_per_epoch
+        count = min(steps, batches.most_steps, left_in_epoch, batches.total_steps - step)
+        weights, optimizer_state, figures, finite = self._take(
+            self.snapshot.network.weights, batches.inputs(step), count
         )
         if not finite and count > 1:
             return self.advance(count // 2)  # close in on the last good step
@@ -131,38 +140,46 @@ class Run:
             )
             self.snapshot = replace(self.snapshot, problem=problem)
             return None
-        if step + count == feed.planned_steps and recipe.augmentation and self._measures:
+        if step + count == batches.planned_steps and recipe.augmentation and self._measures:
             weights = self.with_clean_statistics(weights)
-        network = self.start.after_training(
-            weights, recipe=asdict(recipe), examples=len(feed.examples), steps=step + count
-        )
-        network.framing = feed.examples.framing or network.framing
         loss, accuracy = np.asarray(figures)[:count].T
-        epoch = (step + 1 + np.arange(count)) / feed.steps_per_epoch
+        epoch = (step + 1 + np.arange(count)) / batches.steps_per_epoch
         history = self.snapshot.history.extended(epoch=epoch, loss=loss, accuracy=accuracy)
-        self.snapshot, self.memory = Snapshot(network, history), memory
-        return None
+        return self.move_to(weights, optimizer_state, history)
+
+    def move_to(self, weights: dict, optimizer_state: Any, history: History) -> None:
+        """Stand where the steps of `history` have led."""
+        examples, steps = self.batches.examples, len(history.loss)
+        record = {"recipe": asdict(self.recipe), "examples": len(examples), "steps": steps}
+        network = self.start.after_training(weights, data=examples.origin, **record)
+        network.framing = self.framing
+        history = replace(history, batch_size=self.batches.sizes(np.arange(steps)))
+        problem = None
+        if steps == self.batches.total_steps and (
+            why := divergence(history, examples, self.recipe)
+        ):
+            problem = f"Training diverged: {why}. Try a rate below {self.rate:g}."
+        self.snapshot, self.optimizer_state = Snapshot(network, history, problem), optimizer_state
 
     def with_clean_statistics(self, weights: dict) -> dict:
         """Measure batch norm's statistics again, on undistorted images, learning nothing.
 
         Distortion blurs, so its statistics do not fit the sharp images that are read later.
         """
-        feed, batches = self.feed, self.feed.batches(0)
-        still = batches._replace(noise=0 * batches.noise, rates=0 * batches.rates)
-        count = min(feed.most_steps, len(feed.examples) // feed.batch_size)
+        batches, (batch, numbers) = self.batches, self.batches.inputs(0)
+        still = batch._replace(noise=0 * batch.noise), numbers._replace(rate=0 * numbers.rate)
+        count = min(batches.most_steps, len(batches.examples) // batches.batch_size)
         for _ in range(0, _REMEASURING_STEPS, count):
             weights, *_ = self._take(weights, still, count)
         return weights
 
-    def _take(self, weights: dict, batches: Batches, count: int) -> tuple:
-        penalties = Penalties(*(float(getattr(self.recipe, name)) for name in Penalties._fields))
-        take = take_steps_in_halves if self.method.halved else take_steps
-        return take(self.method, weights, self.memory, batches, count, penalties)
+    def _take(self, weights: dict, inputs: tuple[Batch, Hyperparameters], count: int) -> tuple:
+        state = self.optimizer_state
+        return take_steps(self.backend, weights, state, inputs, count, method=self._method)
 
     def validate(self, examples: Examples) -> None:
         """Add a point to the validation curves, unless this step has one."""
-        epoch = np.float32(self.step / self.feed.steps_per_epoch)
+        epoch = np.float32(self.step / self.batches.steps_per_epoch)
         if epoch in self.snapshot.history.validation_epoch[-1:]:
             return
         evaluation = self.snapshot.network.evaluate(examples)

@@ -1,4 +1,4 @@
-"""The jitted training steps: cost, gradient, update."""
+"""One training step: the loss, its gradients, and the update. And a compiled loop of them."""
 
 from typing import Any, NamedTuple
 
@@ -7,45 +7,90 @@ import jax.numpy as jnp
 import optax
 from jax import Array
 
-from cnn_explorable.networks.cpu_fast.adam import adam
-from cnn_explorable.networks.cpu_fast.halves import AXIS, HALVED, WHOLE, in_halves
-from cnn_explorable.networks.cpu_fast.xla import compiled, materialise
-from cnn_explorable.networks.layers import BatchNorm, Conv
+from cnn_explorable.networks.backend import Backend, compiled
 from cnn_explorable.networks.model import Model
-from cnn_explorable.networks.stages import STATISTICS, Stage
+from cnn_explorable.networks.stages import STATISTICS
 from cnn_explorable.training.augment import augment
-
-OPTIMIZERS = {"sgd": optax.identity(), "momentum": optax.trace(0.9), "adam": adam()}
+from cnn_explorable.training.losses import costs, filter_penalty
 
 
 class Method(NamedTuple):
-    """What the compiled code depends on. The numbers of a recipe can change without compiling."""
+    """The choices of a recipe that the compiled code depends on."""
 
-    stages: tuple[Stage, ...]
     optimizer: str
     cost: str
-    freeze_statistics: bool = False
-    halved: bool = False
-
-    def averaged(self, values: Any) -> Any:
-        return jax.lax.pmean(values, AXIS) if self.halved else values
+    freeze_statistics: bool
+    batch_size: int
 
 
-class Batches(NamedTuple):
-    """Each has one row a step."""
+class Hyperparameters(NamedTuple):
+    """The numbers of a recipe, which can change without compiling."""
 
-    images: Any  # (steps, batch, 28, 28) uint8
-    labels: Any  # (steps, batch)
-    counted: Any  # (steps, batch): False for what only fills up an epoch's last batch
-    noise: Any  # (steps, batch, NOISE_SIZE), or None without augmentation
-    rates: Any  # (steps,)
-    seeds: Any  # (steps,): for dropout
+    rate: Any
+    weight_decay: Any
+    label_smoothing: Any
+    filter_penalty: Any
+    seed: Any  # for dropout
 
 
-class Penalties(NamedTuple):
-    weight_decay: float
-    label_smoothing: float
-    filter_penalty: float
+class Batch(NamedTuple):
+    images: Any  # (batch, 28, 28) uint8
+    labels: Any  # (batch,)
+    shares: Any  # (batch,), adding up to 1; 0 for what only fills up an epoch's last batch
+    noise: Any  # (batch, NOISE_SIZE), or None without augmentation
+
+
+def train_step(
+    backend: Backend,
+    method: Method,
+    weights: dict,
+    optimizer_state: Any,
+    batch: Batch,
+    numbers: Hyperparameters,
+) -> tuple[dict, Any, Array]:
+    """The new weights and optimiser state, and the batch's (loss, accuracy) before the update."""
+
+    def loss_of(parameters: dict, batch: Batch) -> tuple[Array, tuple[Array, dict]]:
+        model = Model(backend.stages, merged(weights, parameters), numbers.seed)
+        model.train()
+        if method.freeze_statistics:
+            model.set_attributes(use_running_average=True, raise_if_not_found=False)
+        images = batch.images / 255
+        if batch.noise is not None:
+            images = augment(images, batch.noise)
+
+        scores = backend.scores(model, images, counted=batch.shares > 0)
+        cost = costs(method.cost, scores, batch.labels, numbers.label_smoothing)
+        penalty = numbers.filter_penalty * filter_penalty(backend.stages[0], parameters)
+        right = scores.argmax(axis=-1) == batch.labels
+        figures = jnp.stack([batch.shares @ cost, batch.shares @ right])
+        return batch.shares @ (cost + penalty), (figures, model.statistics())
+
+    parameters = learnable(weights)
+    gradients, (figures, statistics) = backend.grad(loss_of, parameters, batch)
+    optimizer = optimizer_for(backend, method.optimizer, numbers.rate, numbers.weight_decay)
+    updates, optimizer_state = optimizer.update(gradients, optimizer_state, parameters)
+    parameters = optax.apply_updates(parameters, updates)
+    return merged(parameters, statistics), optimizer_state, figures
+
+
+def optimizer_for(
+    backend: Backend, name: str, rate: Any = 0.0, weight_decay: Any = 0.0
+) -> optax.GradientTransformation:
+    directions = {
+        "sgd": optax.identity(),
+        "momentum": optax.trace(0.9),
+        "adam": backend.scale_by_adam(),
+    }
+    return optax.chain(
+        directions[name],
+        optax.add_decayed_weights(weight_decay, mask=_kernels),
+        optax.scale_by_learning_rate(rate),
+    )
+
+
+def _kernels(parameters: dict) -> dict:
+    return {layer: {name: name == "kernel" for name in own} for layer, own in parameters.items()}
 
 
 def learnable(weights: dict) -> dict:
@@ -55,92 +100,35 @@ def learnable(weights: dict) -> dict:
     }
 
 
-def costs(cost: str, scores: Array, labels: Array, smoothing: float = 0) -> Array:
-    """How wrong each row of (batch, classes) scores is."""
-    targets = optax.smooth_labels(jax.nn.one_hot(labels, scores.shape[-1]), smoothing)
-    if cost == "quadratic":
-        return optax.l2_loss(jax.nn.softmax(scores), targets).sum(axis=-1)
-    return optax.softmax_cross_entropy(scores, targets)
+def merged(weights: dict, newer: dict) -> dict:
+    return {layer: arrays | newer.get(layer, {}) for layer, arrays in weights.items()}
 
 
-def _step(
-    method: Method, weights: dict, memory: Any, batch: Batches, shares: Array, penalties: Penalties
-) -> tuple[dict, Any, Array]:
-    images = batch.images / 255
-    if batch.noise is not None:
-        images = materialise(augment(materialise(images), batch.noise))
-
-    def objective(learned: dict) -> tuple[Array, tuple[Array, dict]]:
-        merged = {layer: weights[layer] | learned[layer] for layer in weights}
-        model = Model(method.stages, merged, jax.random.key(batch.seeds))
-        for stage in method.stages:
-            if isinstance(stage.layer, BatchNorm):
-                getattr(model, stage.name).use_running_average = method.freeze_statistics
-        scores = model(images, batch.counted)
-        loss = shares @ costs(method.cost, scores, batch.labels, penalties.label_smoothing)
-        accuracy = shares @ (scores.argmax(axis=-1) == batch.labels)
-        statistics = {
-            stage.name: {
-                name: getattr(getattr(model, stage.name), name)[...] for name in STATISTICS
-            }
-            for stage in method.stages
-            if isinstance(stage.layer, BatchNorm)
-        }
-        penalty = penalties.filter_penalty * _filter_penalty(method.stages[0], learned)
-        return loss + penalty, (jnp.stack([loss, accuracy]), statistics)
-
-    learned = learnable(weights)
-    gradients, (figures, statistics) = jax.grad(objective, has_aux=True)(learned)
-    gradients, figures = method.averaged((gradients, figures))
-    directions, memory = OPTIMIZERS[method.optimizer].update(gradients, memory)
-
-    def update(name: str, weight: Array, direction: Array) -> Array:
-        decay = penalties.weight_decay * weight if name == "kernel" else 0
-        return weight - batch.rates * (direction + decay)
-
-    updated = {
-        layer: {name: update(name, arrays[name], directions[layer][name]) for name in arrays}
-        | statistics.get(layer, {})
-        for layer, arrays in learned.items()
-    }
-    return updated, memory, figures
-
-
-def _filter_penalty(first: Stage, weights: dict) -> Array | float:
-    """Grows when a first filter answers blank paper, or answers solid ink below zero.
-
-    Such filters read as well as others, but their maps do not show what they found.
-    """
-    if not isinstance(first.layer, Conv):
-        return 0
-    kernel, on_paper = weights[first.name]["kernel"], weights[first.name]["bias"]
-    on_ink, size = kernel.sum(axis=(0, 1, 2)), (kernel**2).sum(axis=(0, 1, 2)) + 1e-6
-    return jnp.sum(((5 * on_paper) ** 2 + jnp.minimum(on_ink, 0) ** 2) / size)
-
-
-def _steps(
-    method: Method, weights: dict, memory: Any, batches: Batches, count: int, penalties: Penalties
+@compiled
+def take_steps(
+    backend: Backend,
+    weights: dict,
+    optimizer_state: Any,
+    inputs: tuple[Batch, Hyperparameters],
+    count: int,
+    *,
+    method: Method,
 ) -> tuple[dict, Any, Array, Array]:
-    """Learn from the first `count` batches.
+    """Take `count` steps. Each array of `inputs` has a row for each.
 
-    Gives the new weights and optimiser memory, each step's (loss, accuracy), and whether all is
+    Gives the new weights and optimiser state, each step's (loss, accuracy), and whether all is
     still finite. Looping here spares each step a call from Python and its fresh buffers.
     """
-    shares = batches.counted / method.averaged(batches.counted.sum(1, jnp.float32, keepdims=True))
 
-    def body(index: Array, state: tuple) -> tuple:
-        weights, memory, figures = state
-        batch = jax.tree.map(lambda rows: rows[index], batches)
-        weights, memory, latest = _step(method, weights, memory, batch, shares[index], penalties)
-        return weights, memory, figures.at[index].set(latest)
+    def step(index: Array, state: tuple) -> tuple:
+        weights, optimizer_state, figures = state
+        batch, numbers = jax.tree.map(lambda rows: rows[index], inputs)
+        weights, optimizer_state, latest = train_step(
+            backend, method, weights, optimizer_state, batch, numbers
+        )
+        return weights, optimizer_state, figures.at[index].set(latest)
 
-    state = jax.lax.fori_loop(0, count, body, (weights, memory, jnp.zeros((len(batches.rates), 2))))
-    weights, memory, figures = state
-    sizes = [jnp.vdot(array, array) for array in jax.tree.leaves((weights, figures))]
-    return weights, memory, figures, jnp.isfinite(sum(sizes))
-
-
-take_steps = compiled(_steps)
-take_steps_in_halves = in_halves(
-    _steps, WHOLE, WHOLE, Batches(HALVED, HALVED, HALVED, HALVED, WHOLE, WHOLE), WHOLE, WHOLE
-)
+    start = (weights, optimizer_state, jnp.zeros((len(inputs[0].labels), 2)))
+    weights, optimizer_state, figures = jax.lax.fori_loop(0, count, step, start)
+    size = sum(jnp.vdot(array, array) for array in jax.tree.leaves((weights, figures)))
+    return weights, optimizer_state, figures, jnp.isfinite(size)

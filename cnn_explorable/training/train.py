@@ -34,19 +34,21 @@ def train(
     """
     run = Run(network, examples, recipe, validation)
     saved = None if checkpoint is None else Checkpoint(Path(checkpoint), run)
-    saved_at = time.monotonic()
+    first_step, saved_at = run.step, time.monotonic()
     try:
         with tqdm(
-            total=run.feed.total_steps, initial=run.step, unit="step", disable=not progress
+            total=run.batches.total_steps, initial=run.step, unit="step", disable=not progress
         ) as bar:
             for snapshot in run:
                 bar.set_postfix_str(_figures(snapshot), refresh=False)
                 bar.update(run.step - bar.n)
-                if saved and (run.finished or time.monotonic() - saved_at > CHECKPOINT_SECONDS):
+                if saved and time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                     saved.save()
                     saved_at = time.monotonic()
     except KeyboardInterrupt:
         run.snapshot = replace(run.snapshot, problem=INTERRUPTED)
+    if saved and run.step > first_step:
+        saved.save()
     if run.snapshot.problem:
         warnings.warn(run.snapshot.problem, RuntimeWarning, stacklevel=2)
     return run.snapshot

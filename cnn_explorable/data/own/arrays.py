@@ -5,12 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from cnn_explorable.data.own.raw import check_size
+from cnn_explorable.data.reading import check_size
 from cnn_explorable.errors import InputError
-
-_ROUNDING = 1e-4
-_FEW_GREYS = 16  # as in a mask of 0 and 1, or scikit-learn's digits
-_AT_ONCE = 1024
+from cnn_explorable.ink.pixel_range import as_bytes
 
 
 def checked_pictures(images: Any) -> np.ndarray | list[Any]:
@@ -32,7 +29,10 @@ def checked_pictures(images: Any) -> np.ndarray | list[Any]:
             f"pictures; this {type(images).__name__} holds {array.dtype.name} {array.shape}."
         )
     check_size("images", len(array), array.size)
-    return _as_bytes(_shaped(array))
+    if array.dtype.kind == "f" and not math.isfinite(float(array.max()) - float(array.min())):
+        row = next(row for row, image in enumerate(array) if not np.isfinite(image).all())
+        raise InputError(f"Image {row} holds NaN or infinity. Remove it, or mend those pixels.")
+    return as_bytes(_shaped(array))
 
 
 def _shaped(array: np.ndarray) -> np.ndarray:
@@ -46,20 +46,3 @@ def _shaped(array: np.ndarray) -> np.ndarray:
         f"images has the shape {array.shape}. Reshape it to (N, height, width), "
         "(N, height, width, channels) or flat squares such as (N, 784)."
     )
-
-
-def _as_bytes(array: np.ndarray) -> np.ndarray:
-    low, high = float(array.min()), float(array.max())
-    if not math.isfinite(high - low):
-        row = next(row for row, image in enumerate(array) if not np.isfinite(image).all())
-        raise InputError(f"Image {row} holds NaN or infinity. Remove it, or mend those pixels.")
-    if low < -_ROUNDING or (high > 255 * (1 + _ROUNDING) and array.dtype != np.uint16):
-        raise InputError(f"The pixels run from {low:g} to {high:g}. Scale them to 0..1 or 0..255.")
-    white = 255 if _FEW_GREYS < high < 256 else max(high, 1)
-    if array.dtype == np.uint8 and white == 255:
-        return array
-    scaled = np.empty(array.shape, np.uint8)
-    for start in range(0, len(array), _AT_ONCE):
-        block = slice(start, start + _AT_ONCE)
-        scaled[block] = np.rint(array[block] * np.float32(255 / white))
-    return scaled

@@ -45,9 +45,10 @@ def read_source(source: Any, labels: Any) -> Raw:
     if raw := read_image_folder(path) or read_idx_folder(path):
         return raw
     tables = listed(sorted(table.name for table in path.glob("*.csv")))
+    instead = f", or give one of its files: {tables}" if tables else ""
     raise InputError(
         f"{path} has no sub-folder of images, and no IDX files. Put each class's images in a "
-        f"sub-folder with the class's name{f', or give one of its files: {tables}' * bool(tables)}."
+        f"sub-folder with the class's name{instead}."
     )
 
 
@@ -73,7 +74,7 @@ def assemble(
     labels, classes = numbered(labels, classes)
 
     usual = OFFICIAL_SETS[official_name(classes) or "digits"].framing
-    images, framing, problems = to_squares(pictures, framing, usual)
+    images, framing, problems = to_squares(pictures, labels, framing, usual)
     examples = Examples(images.swapaxes(1, 2) if transpose else images, labels, classes, framing)
     splits = np.zeros(len(examples), int) if raw.splits is None else raw.splits
     if problems:
@@ -81,7 +82,8 @@ def assemble(
         kept = np.delete(np.arange(len(examples)), list(problems))
         examples, splits = examples[kept], splits[kept]
     notes = [f"{len(classes):,} classes, framed as {getattr(framing, 'kind', 'writing')}."]
-    notes += ["Transposed to stand upright."] * bool(transpose)
+    if transpose:
+        notes.append("Transposed to stand upright.")
     name = f"./{raw.title}" if raw.title.startswith(tuple(OFFICIAL_SETS)) else raw.title
     return Dataset(name, raw.title, " ".join([*notes, *raw.notes]), *_dealt(examples, splits, seed))
 

@@ -4,6 +4,7 @@ import string
 
 import numpy as np
 
+from cnn_explorable.data.sampling import sample_rows
 from cnn_explorable.data.starters import STARTERS, read_starter
 from cnn_explorable.ink.framing import SIDE
 
@@ -18,9 +19,9 @@ def recognise(title: str, images: np.ndarray, labels: np.ndarray) -> tuple[bool,
 
     Files get renamed, and some copies have been turned upright, so the images have the last word.
     """
-    step = len(images) // _SAMPLE + 1
+    rows = sample_rows(labels, _SAMPLE)
     digits, letters = (
-        _likeness(images[::step], labels[::step] - first, name)
+        _likeness(images[rows], labels[rows] - first, name)
         for name, first in (("digits-starter", 0), ("letters-starter", 1))
     )
     upright, turned = max(digits, letters, key=max)

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from cnn_explorable.data.sampling import sample_rows
 from cnn_explorable.ink.framing import DIGIT_FRAMING, LETTER_FRAMING, SIDE, Framing
 from cnn_explorable.ink.shrinking import FAINT, border, contrast, cropped, flattened
 
@@ -40,9 +41,9 @@ def is_plain(ink: np.ndarray) -> bool:
     return (border(ink) < 0.1).mean() > 0.6
 
 
-def measured_framing(images: np.ndarray) -> Framing:
+def measured_framing(images: np.ndarray, labels: np.ndarray) -> Framing:
     """The framing that draws most like these uint8 (N, 28, 28) images."""
-    sample = images[:: len(images) // _SAMPLE + 1].astype(np.float32)
+    sample = images[sample_rows(labels, _SAMPLE)].astype(np.float32)
     peaks = sample.max(axis=(1, 2), keepdims=True)
     ink = (sample / np.maximum(peaks, 1))[peaks.ravel() > 0]
     if not len(ink):

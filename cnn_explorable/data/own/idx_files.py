@@ -1,16 +1,15 @@
 """Any set in MNIST's own format: a file of images beside a file of labels."""
 
-import math
 import re
 from pathlib import Path
 
 import numpy as np
 
-from cnn_explorable.data.own.raw import SPLIT_NAMES, Raw, check_size, listed, opened
+from cnn_explorable.data.idx import read_idx
+from cnn_explorable.data.own.raw import SPLIT_NAMES, Raw, listed
+from cnn_explorable.data.reading import opened
 from cnn_explorable.errors import InputError
 
-_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
-_BYTES_PER_READ = 1 << 20
 _ROLE = re.compile("images?|imgs?|labels?", re.IGNORECASE)
 _ENDING = re.compile(r"idx\d?|ubyte|\.gz$", re.IGNORECASE)
 
@@ -31,7 +30,7 @@ def read_idx_pair(images: Path, labels: Path | None = None) -> Raw:
                 "beside it under a like name. Give both: cx.load_dataset(images, labels)."
             )
         images, labels = sorted([images, others[0]], key=_holds_labels)
-    pixels, numbers = read_array(images), read_array(labels)
+    pixels, numbers = read_idx(images), read_idx(labels)
     if pixels.ndim == 1 or len(pixels) != len(numbers):
         raise InputError(
             f"{images.name} holds {pixels.shape} and {labels.name} holds {numbers.shape}. "
@@ -57,28 +56,6 @@ def read_idx_folder(folder: Path) -> Raw | None:
         np.concatenate([pair.labels for pair in pairs]),
         np.repeat(splits, [len(pair.labels) for pair in pairs]),
     )
-
-
-def read_array(path: Path) -> np.ndarray:
-    with opened(path) as file:
-        magic = file.read(4)
-        if len(magic) < 4 or any(magic[:2]) or magic[2] not in _TYPES or not 0 < magic[3] <= 4:
-            raise InputError(f"{path.name} is not an IDX file, or is damaged. Copy it again.")
-        sizes = file.read(4 * magic[3])
-        shape = [int.from_bytes(sizes[start : start + 4]) for start in range(0, 4 * magic[3], 4)]
-        dtype = np.dtype(_TYPES[magic[2]])
-        size = math.prod(shape) * dtype.itemsize
-        check_size(path.name, shape[0], size)
-        # Grown as it is read, so that a header that lies reserves nothing.
-        content = bytearray()
-        while len(content) <= size and (block := file.read(_BYTES_PER_READ)):
-            content += block
-    if len(content) != size or not size:
-        raise InputError(
-            f"{path.name} is empty, cut short or damaged: it does not hold the "
-            f"{' × '.join(map(str, shape))} values that its header promises. Copy it again."
-        )
-    return np.frombuffer(content, dtype).reshape(shape)
 
 
 def _candidates(folder: Path) -> list[Path]:

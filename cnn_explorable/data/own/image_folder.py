@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from cnn_explorable.data.own.raw import SPLIT_NAMES, Raw, check_size, listed
+from cnn_explorable.data.own.raw import SPLIT_NAMES, Raw, listed
+from cnn_explorable.data.reading import check_size
 from cnn_explorable.errors import InputError
 
 _READABLE = ".png .jpg .jpeg .jpe .jfif .webp .bmp .gif .tif .tiff .heic .heif"

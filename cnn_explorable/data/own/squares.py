@@ -12,6 +12,7 @@ from tqdm.auto import tqdm
 
 from cnn_explorable.data.own.clean_writing import frame_if_clean
 from cnn_explorable.data.own.guess_framing import KINDS, is_plain, kind_of, measured_framing
+from cnn_explorable.data.sampling import sample_rows
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
 from cnn_explorable.ink.framing import SIDE, Framing
@@ -26,7 +27,7 @@ Pictures = np.ndarray | Sequence[Any]
 
 
 def to_squares(
-    pictures: Pictures, wanted: Framing | str | None, usual: Framing
+    pictures: Pictures, labels: np.ndarray, wanted: Framing | str | None, usual: Framing
 ) -> tuple[np.ndarray, Framing, dict[int, str]]:
     """uint8 (N, 28, 28), their framing, and what is wrong with each picture that was left blank.
 
@@ -34,7 +35,7 @@ def to_squares(
     """
     if not isinstance(wanted, Framing | None) and wanted not in KINDS:
         raise InputError(f"framing must be one of {KINDS} or a network's, not {wanted!r}.")
-    sample = _sample(pictures)
+    sample = _sample(pictures, labels)
     if isinstance(wanted, Framing):
         framing, kind = wanted, getattr(wanted, "kind", "writing")
     else:
@@ -59,7 +60,7 @@ def to_squares(
         images = _on_dark_paper(images)
     if isinstance(wanted, Framing) or kind == "scenes":
         return images, framing, problems
-    measured = measured_framing(images)
+    measured = measured_framing(images, labels)
     if ready:
         return images, _of_kind(kind, measured), problems
     if kind == "writing" and measured.pen > framing.pen + 0.5:  # thin strokes alone were changed
@@ -71,9 +72,9 @@ def _of_kind(kind: Any, framing: Framing) -> Framing:
     return framing if kind == "writing" else PictureFraming(**asdict(framing), kind=kind)
 
 
-def _sample(pictures: Pictures) -> list[Image.Image]:
+def _sample(pictures: Pictures, labels: np.ndarray) -> list[Image.Image]:
     sample = []
-    for row in np.unique(np.linspace(0, len(pictures) - 1, _SAMPLE).astype(int)):
+    for row in sample_rows(labels, _SAMPLE):
         with suppress(InputError):  # it is named later
             sample.append(flattened(to_picture(pictures[row])))
     return sample

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from cnn_explorable.data.own.columns import as_number, find_columns, is_header
-from cnn_explorable.data.own.raw import Raw, check_size, opened
+from cnn_explorable.data.own.raw import Raw
+from cnn_explorable.data.reading import check_size, opened
 from cnn_explorable.errors import InputError
 
 MAX_BYTES = 2_000_000_000

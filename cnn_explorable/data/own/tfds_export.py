@@ -12,7 +12,8 @@ import numpy as np
 from PIL import ImageOps
 
 from cnn_explorable.data.download import DownloadError, probe
-from cnn_explorable.data.own.raw import SPLIT_NAMES, check_size
+from cnn_explorable.data.own.raw import SPLIT_NAMES
+from cnn_explorable.data.reading import check_size
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.shrinking import flattened
 from cnn_explorable.ink.sources import to_picture

@@ -6,6 +6,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from cnn_explorable.ink.distortion import distort
 from cnn_explorable.ink.drawing import Drawing
 from cnn_explorable.ink.glyphs import forms
+from cnn_explorable.ink.pen import paint_strokes
 
 _LINE_PITCH = 1.7
 _CREAM, _NAVY = (246, 242, 230), (28, 42, 110)
@@ -75,9 +76,7 @@ def photograph(
         canvas.line((0, level, width, level), (168, 190, 220), max(size // 16, 2))
     for stroke in drawing.strokes:
         path, radius = (stroke - corner) * 2 * size, pen * size * (1.3 if len(stroke) == 1 else 1)
-        canvas.line(path.ravel().tolist(), _NAVY, round(2 * radius))
-        for point in path.tolist():
-            canvas.circle(point, radius, _NAVY)
+        paint_strokes(paper, [path], radius, _NAVY)
     paper = paper.rotate(tilt, Image.Resampling.BILINEAR, fillcolor=_CREAM)
     sharp = np.asarray(paper.reduce(2).filter(ImageFilter.GaussianBlur(0.6)))
     rows, columns, _ = sharp.shape

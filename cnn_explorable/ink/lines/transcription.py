@@ -112,7 +112,7 @@ def _spaced(lines: list[list[Placed]], figures: bool) -> tuple[TextLine, ...]:
             if figures and -0.06 < gap - least < 0.12 and not character.doubt:
                 character = replace(character, doubt="may or may not start a new number")
             characters.append(character)
-            text += " " * bool(gap > least) + character.label
+            text += f" {character.label}" if gap > least else character.label
         spaced.append(TextLine(tuple(characters), text))
     return tuple(spaced)
 

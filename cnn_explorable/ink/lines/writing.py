@@ -171,4 +171,5 @@ def _as_text(text: str, mark: str) -> str:
     """An apostrophe goes before what a spreadsheet would run, or turn into a date or 7 for 007."""
     if len(text) <= 15 and re.fullmatch(rf"-?(0|[1-9]\d*)(\{mark}\d+)?", text):
         return text
-    return "'" * bool(re.match(r"\s*[-=+@]|[\t\r\n]|\s*[\d.,/:eE-]*\d\s*$", text)) + text
+    at_risk = re.match(r"\s*[-=+@]|[\t\r\n]|\s*[\d.,/:eE-]*\d\s*$", text)
+    return f"'{text}" if at_risk else text

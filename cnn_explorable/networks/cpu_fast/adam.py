@@ -11,7 +11,7 @@ from cnn_explorable.networks.cpu_fast.xla import materialise
 _MEAN, _SQUARE, _EPSILON = 0.9, 0.999, 1e-8
 
 
-def adam() -> optax.GradientTransformation:
+def scale_by_adam() -> optax.GradientTransformation:
     plain = optax.scale_by_adam(_MEAN, _SQUARE, _EPSILON)
 
     def update(gradients: Any, state: Any, _: Any = None) -> tuple[Any, Any]:

@@ -27,6 +27,12 @@ def convolve_and_pool(maps: Array, kernel: Array, stride: int, padding: int, poo
     return _by_patches(maps, kernel, stride, pool)
 
 
+def max_pool(maps: Array, size: int) -> Array:
+    blocks = len(maps) // size
+    whole = maps[: blocks * size, : blocks * size]
+    return _largest(whole.reshape(blocks, size, blocks, size, *maps.shape[2:]), jnp.zeros(()))
+
+
 def _by_patches(maps: Array, kernel: Array, stride: int, pool: int) -> Array:
     """Gather the patch under each pooling block, and multiply by the kernel in each position."""
     side, _, channels, batch = maps.shape
@@ -59,7 +65,9 @@ def _by_fourier(maps: Array, kernel: Array, pool: int) -> Array:
     sums = _transform(back, spectra)
 
     # Blank paper gives exact zeros and exact ties, which noise must not be left to decide.
-    noise = ROUNDING * jnp.abs(jax.lax.stop_gradient(sums)).max(axis=(0, 1, 2))
+    sizes = jnp.abs(jax.lax.stop_gradient(sums)).reshape(len(sums), -1)
+    by_column = materialise(sizes.max(axis=0))  # XLA is ten times slower over three axes at once
+    noise = ROUNDING * by_column.reshape(-1, sums.shape[-1]).max(axis=0)
     winners = _largest(sums.reshape(blocks, pool, blocks, pool, *sums.shape[2:]), noise)
     return winners - jax.lax.stop_gradient(jnp.where(jnp.abs(winners) < noise, winners, 0))
 

@@ -1,7 +1,7 @@
 """Gives each of two cores half of every batch.
 
 A small network's step is dozens of brief operations, which XLA gains little from sharing out one
-by one. The halves run apart, and meet once a step to average their gradients.
+by one. The halves run apart, and meet once a step to add their gradients.
 """
 
 from collections.abc import Callable
@@ -10,17 +10,36 @@ from typing import Any
 
 import jax
 import numpy as np
+import psutil
 from jax.sharding import Mesh, PartitionSpec
-from jaxlib.xla_client import make_cpu_client
 
-from cnn_explorable.networks.cpu_fast.xla import compiled, cores, on_cpu
+from cnn_explorable.networks.cpu_fast import xla
+from cnn_explorable.networks.cpu_fast.one_device import CpuBackend
 from cnn_explorable.networks.layers import BatchNorm, Dropout
 from cnn_explorable.networks.stages import Stage
 
-AXIS = "halves"
-WHOLE, HALVED = PartitionSpec(), PartitionSpec(None, AXIS)  # of (steps, batch, ...)
+_AXIS = "halves"
 # The fewest multiplications in a step that repay the meeting, and the exchange of each gradient
 _LEAST_WORK, _LEAST_FOR_A_PARAMETER = 1e7, 100
+
+
+class TwoCoreBackend(CpuBackend):
+    def grad(self, loss: Callable[..., Any], parameters: Any, batch: Any) -> tuple[Any, Any]:
+        """Both results of `loss` must be sums over the batch."""
+
+        def own_half(rows: jax.Array) -> jax.Array:
+            return rows.reshape(2, -1, *rows.shape[1:])[jax.lax.axis_index(_AXIS)]
+
+        return jax.lax.psum(super().grad(loss, parameters, jax.tree.map(own_half, batch)), _AXIS)
+
+    def jit(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        whole = PartitionSpec()
+        on_both = jax.shard_map(
+            function, mesh=_two_devices(), in_specs=whole, out_specs=whole, check_vma=False
+        )
+        jitted = xla.jit(on_both, one_thread=cores() == 2)
+        # Arrays pass between clients through NumPy.
+        return lambda *arrays: jax.device_put(jax.device_get(jitted(*jax.device_get(arrays))))
 
 
 def worth_halving(stages: tuple[Stage, ...], batch_size: int) -> bool:
@@ -29,30 +48,21 @@ def worth_halving(stages: tuple[Stage, ...], batch_size: int) -> bool:
         return False
     work = batch_size * sum(stage.multiplications for stage in stages)
     enough = work > max(_LEAST_WORK, _LEAST_FOR_A_PARAMETER * sum(s.parameters for s in stages))
-    return on_cpu() and cores() > 1 and batch_size % 2 == 0 and enough
+    return cores() > 1 and batch_size % 2 == 0 and enough and _two_devices() is not None
 
 
-def in_halves(function: Callable[..., Any], *specs: Any) -> Callable[..., Any]:
-    """Like `compiled(function)`. `specs` say which arguments after the first are halved."""
+def cores() -> int:
+    """How many this process may use. macOS cannot restrict that."""
+    return psutil.cpu_count() if psutil.MACOS else len(psutil.Process().cpu_affinity())
 
-    @cache
-    def halved() -> Callable[..., Any]:
-        # A client of our own, since JAX's gets a second device only by a process-wide setting.
+
+@cache
+def _two_devices() -> Mesh | None:
+    """On a client of our own, since JAX's gets a second device only by a process-wide setting."""
+    try:
+        from jaxlib.xla_client import make_cpu_client
+
         client: Any = make_cpu_client(num_devices=2)
-        mesh = Mesh(np.array(client.devices()), (AXIS,))
-
-        def both(static: Any, *arrays: Any) -> Any:
-            return jax.shard_map(
-                lambda *half: function(static, *half),
-                mesh=mesh,
-                in_specs=specs,
-                out_specs=WHOLE,
-                check_vma=False,
-            )(*arrays)
-
-        return compiled(both, one_thread=cores() == 2)
-
-    def call(static: Any, *arrays: Any) -> Any:  # arrays pass between clients through NumPy
-        return jax.device_put(jax.device_get(halved()(static, *jax.device_get(arrays))))
-
-    return call
+        return Mesh(np.array(client.devices()), (_AXIS,))
+    except Exception:  # it is not public, so it may go or change in any way
+        return None

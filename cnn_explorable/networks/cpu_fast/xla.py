@@ -1,11 +1,11 @@
-"""Ways to steer XLA's CPU compiler. None changes a result or a process-wide setting."""
+"""Ways to steer XLA's CPU compiler. None changes a process-wide setting."""
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import jax
-import psutil
 from jax import Array
 
 # Makes XLA store a value. Left alone, it recomputes transposes and gathers inside each of
@@ -13,26 +13,38 @@ from jax import Array
 materialise = jax.lax.optimization_barrier
 
 
-def on_cpu() -> bool:
-    return jax.default_backend() == "cpu"
+_OPTIONS = {
+    # JAX 0.10 drops `materialise` unless told not to.
+    "xla_disable_hlo_passes": "cse_barrier_expander",
+    # Leaves out YNNPACK's reductions, which race: on two cores, a sum over a broadcast array gives
+    # wrong answers that vary. batch_norm.py avoids such sums too, in case this option goes.
+    "xla_cpu_experimental_ynn_fusion_type": (
+        "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT,LIBRARY_FUSION_TYPE_INDIVIDUAL_CONVOLUTION"
+    ),
+}
+_ONE_THREAD = {
+    "xla_disable_hlo_passes": "cse_barrier_expander,cpu-parallel-task-assigner",
+    "xla_cpu_multi_thread_eigen": False,
+}
 
 
-def cores() -> int:
-    """How many this process may use. macOS cannot restrict that."""
-    return psutil.cpu_count() if psutil.MACOS else len(psutil.Process().cpu_affinity())
+def jit(function: Callable[..., Any], *, one_thread: bool = False) -> Callable[..., Any]:
+    options: dict[str, Any] = {**_OPTIONS, **_ONE_THREAD} if one_thread else _OPTIONS
+    known = {name: value for name, value in options.items() if _is_known(name, value)}
+    return jax.jit(function, compiler_options=known)
 
 
-def compiled(function: Callable[..., Any], *, one_thread: bool = False) -> Any:
-    """`jax.jit` with the first argument static. JAX 0.10 drops `settle` unless told not to."""
-    options = {
-        "xla_disable_hlo_passes": "cse_barrier_expander"
-        + ",cpu-parallel-task-assigner" * one_thread,
-        "xla_cpu_multi_thread_eigen": not one_thread,
-    }
-    return jax.jit(function, static_argnums=0, compiler_options=options if on_cpu() else None)
+@cache
+def _is_known(name: str, value: str | bool) -> bool:
+    """The options are XLA's insides, and any release may drop one."""
+    try:
+        jax.jit(lambda: None, compiler_options={name: value}).lower().compile()
+    except jax.errors.JaxRuntimeError:
+        return False
+    return True
 
 
-def swapped(matrix: Array) -> Array:
+def transposed(matrix: Array) -> Array:
     """A transposed copy, made a few rows at a time so that they stay in the cache."""
     rows, columns = matrix.shape
     blocks = materialise(matrix).reshape(-1, math.gcd(rows, 16), columns)
@@ -45,12 +57,12 @@ def _stored(array: Array) -> Array:
 
 
 @jax.custom_vjp
-def weigh(kernel: Array, values: Array) -> Array:
+def dense_product(kernel: Array, values: Array) -> Array:
     """`kernel.T @ values`, arranged so that no product has to transpose the large kernel."""
-    return swapped(swapped(values) @ kernel)
+    return transposed(transposed(values) @ kernel)
 
 
-weigh.defvjp(
-    lambda kernel, values: (weigh(kernel, values), (kernel, materialise(values))),
-    lambda inputs, gradient: (inputs[1] @ swapped(gradient), inputs[0] @ materialise(gradient)),
+dense_product.defvjp(
+    lambda kernel, values: (dense_product(kernel, values), (kernel, materialise(values))),
+    lambda inputs, gradient: (inputs[1] @ transposed(gradient), inputs[0] @ materialise(gradient)),
 )

@@ -52,7 +52,7 @@ class Plot:
         return (low - spare, high + spare), {t: f"{t:,.10g}".replace("-", "−") for t in shown}
 
     def _y_axis(self) -> tuple[tuple[float, float], dict[float, str]]:
-        values = np.append(list(self.series.values()), [0] * self.bars)
+        values = np.append(list(self.series.values()), [0] if self.bars else [])
         ticks = round_ticks(values.min(), values.max())
         spare = 0.07 * (ticks[-1] - ticks[0])  # for a dot, or a bar's label
         low = 0 if self.bars and ticks[0] == 0 else ticks[0] - spare
@@ -61,11 +61,11 @@ class Plot:
     def figure(self) -> dict[str, Any]:
         traces = []
         for number, (name, values) in enumerate(self.series.items()):
-            dots = "+markers" * (len(values) <= _MOST_DOTS)
+            mode = "lines+markers" if len(values) <= _MOST_DOTS else "lines"
             trace = {"name": _plain(name), "x": self._places, "y": values}
             trace |= {"text": [*map(self._written, values)], "hovertemplate": "%{text}"}
             style = {"type": "bar", "textposition": "outside", "cliponaxis": False}
-            style = style if self.bars else {"type": "scatter", "mode": f"lines{dots}"}
+            style = style if self.bars else {"type": "scatter", "mode": mode}
             traces.append(trace | style | {"marker": {"color": series_colour(number)}})
         layout: dict[str, Any] = LOOK | {
             "height": HEIGHT,

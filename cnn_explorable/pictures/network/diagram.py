@@ -62,7 +62,7 @@ def _labels(column: list[Stage], shape: Shape) -> list[str]:
     if isinstance(first.layer, Pool):
         last = f"{first.layer.size} × {first.layer.size} blocks"
     else:
-        last = f"{first.parameters:,} param." * bool(first.parameters)
+        last = f"{first.parameters:,} param." if first.parameters else ""
     title = words_for(first).title
     if isinstance(first.layer, Conv):
         title = f"Conv {first.layer.size} × {first.layer.size}"

@@ -72,7 +72,7 @@ class AnswerSection:
         x += max(label.width + 14, 88)  # the same place for every single character
         rivals = np.argsort(-reading.probabilities, kind="stable")[1:3]
         others = [f"{self.classes[i]} ({percent(reading.probabilities[i])})" for i in rivals]
-        then = Text(x, y + 65, "then " * bool(others) + " and ".join(others), 13, MUTED)
+        then = Text(x, y + 65, f"then {' and '.join(others)}" if others else "", 13, MUTED)
         share = Text(x, y + 38, percent(reading.confidence), 26, INK, bold=True)
         return [label, share, then.within(self._verdict.right - x)]
 

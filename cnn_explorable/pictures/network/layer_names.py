@@ -30,7 +30,7 @@ def words_for(stage: Stage) -> Words:
     maps = f"{count:,} values" if len(stage.shape) == 1 else f"{count} maps of {side} × {side}"
     match stage.layer:
         case Conv(size=size):
-            depth = f" × {stage.input_shape[-1]}" * (stage.input_shape[-1] > 1)
+            depth = f" × {stage.input_shape[-1]}" if stage.input_shape[-1] > 1 else ""
             note = f"{count} filters of {size} × {size}{depth}, each above its {side} × {side} map"
             return Words("Convolution", note, "Multiply the patch by the weights, and add it up.")
         case MaxPool(size=size):

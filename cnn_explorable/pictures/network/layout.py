@@ -4,8 +4,9 @@ import math
 from collections.abc import Collection
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 
+from cnn_explorable.ink.pen import paint_strokes
 from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.colours import INK, RULE
 from cnn_explorable.pictures.marks import SHARPNESS, Outline, Picture, Rect
@@ -57,13 +58,9 @@ def pad_image(title: str, strokes: list[np.ndarray]) -> Image.Image:
     whole, paper = Rect(0, 0, SQUARE, HEADING + SQUARE), Rect(0, HEADING, SQUARE, SQUARE)
     marks = [*heading(whole, title, ""), Outline(paper.grown(-1), RULE, 1)]
     image = render(Picture.of(whole.width, whole.height, marks))
-    side = 4 * SQUARE * SHARPNESS  # Pillow's lines have jagged edges until they are shrunk
+    side = 4 * SQUARE * SHARPNESS
     mask = Image.new("L", (side, side))
-    pen, radius = ImageDraw.Draw(mask), side * PEN_WIDTH / 2
-    for stroke in strokes:
-        pen.line((stroke * side).ravel().tolist(), 255, round(2 * radius))
-        for point in (stroke * side).tolist():
-            pen.circle(point, radius, 255)
+    paint_strokes(mask, [stroke * side for stroke in strokes], side * PEN_WIDTH / 2)
     image.paste(INK, (0, HEADING * SHARPNESS), mask.reduce(4))
     return image
 

@@ -40,7 +40,8 @@ class ListSection:
         self._legend = Rect(x + width - _LEGEND_ROOM, top, _LEGEND_ROOM, HEADING)
 
         title, note, _ = words_for(stage)
-        note += ": one raw score for each class" * bool(classes)
+        if classes:
+            note += ": one raw score for each class"
         head = Rect(x, top, width - _LEGEND_ROOM, HEADING)
         self._fixed = [Panel(head, heading(head, title, f"{stage.name} · {note}"))]
         if named:

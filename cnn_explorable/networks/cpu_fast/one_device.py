@@ -1,0 +1,28 @@
+"""The backend for a CPU."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import optax
+from jax import Array
+
+from cnn_explorable.networks.backend import Backend
+from cnn_explorable.networks.cpu_fast import adam, forward, xla
+from cnn_explorable.networks.model import Model
+
+
+class CpuBackend(Backend):
+    def scores(self, model: Model, images: Array, counted: Array | None = None) -> Array:
+        return forward.scores(self.stages, model, images, counted)
+
+    def scale_by_adam(self) -> optax.GradientTransformation:
+        return adam.scale_by_adam()
+
+    def jit(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        return xla.jit(function)
+
+    def map(self, function: Callable[[Any], Any], batches: Iterable[Any]) -> list[Any]:
+        # Two batches at once keep a second core busy. JAX's own queue would hoard their buffers.
+        with ThreadPoolExecutor(2) as pool:
+            return list(pool.map(function, batches))
