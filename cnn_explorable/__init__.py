@@ -5,7 +5,7 @@ Each name loads on first use, so that `import cnn_explorable` does not wait for 
 
 import lazy_loader
 
-from cnn_explorable.notebook_display import show_networks_as_diagrams
+from cnn_explorable.ipython import set_up
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-show_networks_as_diagrams()
+set_up()

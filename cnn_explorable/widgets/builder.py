@@ -31,12 +31,12 @@ class Builder(Card):
 
     def __init__(self, network: Network | None = None) -> None:
         small = [Conv(8, 3), ReLU(), MaxPool(2), Flatten(), Dense(10)]
-        self.state = State(Network(small, "0123456789") if network is None else network)
+        super().__init__(State(Network(small, "0123456789") if network is None else network))
         self._rows, self._code = ipywidgets.VBox(), ipywidgets.HTML()
         self._view = View("A diagram of the network.").add_class("cx-still")
         titles = "<span>layer</span>" + _figures("output", "parameters", "multiplications")
         head = ipywidgets.HTML(titles).add_class("cx-figures").add_class("cx-head")
-        super().__init__([self._view, head, self._rows, Problem(self.state), self._code])
+        self.fill([self._view, head, self._rows, Problem(self.state), self._code])
         self.add_class("cx-builder")
         self._rows.children = [self._row(layer) for layer in self.network.layers]
         self._update()

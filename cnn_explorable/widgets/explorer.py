@@ -10,8 +10,7 @@ from cnn_explorable.errors import InputError
 from cnn_explorable.explain.arithmetic import Arithmetic, explain
 from cnn_explorable.explain.cells import Cell, shapes_of
 from cnn_explorable.networks.network import Network
-from cnn_explorable.networks.results import Reading
-from cnn_explorable.pictures.marks import Panel, Picture, percent
+from cnn_explorable.pictures.marks import Picture, percent
 from cnn_explorable.pictures.network.inspector import caption, inspector, value_text
 from cnn_explorable.pictures.network.layout import ends_sheet, layers_sheet
 from cnn_explorable.widgets.core.cell_selection import CellSelection
@@ -54,17 +53,14 @@ class Explorer(CellSelection):
             _ENDS: ends_sheet(network),
             _LAYERS: layers_sheet(network, self._names),
         }
-        self._panels: list[list[Panel]] = []
-        self._painted: Reading | None = None
 
     def pictures(self) -> list[Picture]:
         reading, cell, sheets = self.reading, self.selected(), self._sheets.values()
-        if not self._panels or reading is not self._painted:  # pointing moves only the outlines
-            self._panels, self._painted = [sheet.panels(reading) for sheet in sheets], reading
+        # Pointing moves only the outlines.
+        panels = self.cached("panels", reading, lambda: [each.panels(reading) for each in sheets])
         self._arithmetic = explain(self.network, reading, cell) if reading and cell else None
         ends, layers = (
-            sheet.picture(panels, self._arithmetic)
-            for sheet, panels in zip(sheets, self._panels, strict=True)
+            sheet.picture(own, self._arithmetic) for sheet, own in zip(sheets, panels, strict=True)
         )
         hint = (
             "Kept. Click it again to let go."

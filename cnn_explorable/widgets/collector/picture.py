@@ -18,6 +18,7 @@ from cnn_explorable.pictures.marks import (
     Picture,
     Rect,
     Text,
+    counted,
 )
 from cnn_explorable.pictures.network.input_and_answer import SQUARE, InputSection
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
@@ -64,7 +65,7 @@ class DrawingRows:
         top, count = self._height + _MARGIN, len(images)
         marks: list[Mark] = [
             Text(14, top + 25, name, 16, INK, bold=True).within(_NAMES - 24),
-            Text(14, top + 43, f"{count} drawing{'s' * (count != 1)}", 11.5, MUTED),
+            Text(14, top + 43, counted(count, "drawing"), 11.5, MUTED),
         ]
         for place in range(max(count + 1, ENOUGH)):
             line, column = divmod(place, _COLUMNS)

@@ -1,6 +1,7 @@
 """Name some classes, draw a few of each, train, and try it."""
 
 from collections.abc import Callable
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -43,7 +44,6 @@ class Collector(SavedDrawings, InputWidget):
         drawn = self._file.collection.drawn
         network = first_guess(drawn) if len(drawn) > 1 else pretrained(BASE)
         self._learned: Classes | None = None
-        self._shelved: Collection | None = None
         self._picked: Drawing | None = None  # in the rows
         InputWidget.__init__(
             self, CollectorState(network, lambda: self._file.collection.drawn), pad=True
@@ -52,7 +52,7 @@ class Collector(SavedDrawings, InputWidget):
         self.lay_out(["The input and the answer.", label], self._controls())
         self._views[0].add_class("cx-still")
         self.add_class("cx-choices").add_class("cx-collector")
-        self.state.observe(self.redraw, "problem")  # a training that fails is no longer under way
+        self.state.watch(self.redraw, "problem")  # a training that fails is no longer under way
 
     def train(self) -> None:
         """Train on all the drawings. In a notebook, `await widget.jobs.wait()` for the end."""
@@ -70,9 +70,7 @@ class Collector(SavedDrawings, InputWidget):
 
     def pictures(self) -> list[Picture]:
         held = self._file.collection
-        if held is not self._shelved:  # a stroke repaints only what lies beside the pad
-            images = {name: list(map(image_of, own)) for name, own in held.classes.items()}
-            self._shelved, self._rows, self._link.value = held, DrawingRows(images), ""
+        self.cached("rows", id(held), partial(self._lay_out_rows, held))  # not on each stroke
         if self.label not in held.classes:
             self.label = next(iter(held.classes), "")
         own = held.classes.get(self.label, ())
@@ -94,8 +92,8 @@ class Collector(SavedDrawings, InputWidget):
         return f"{answer}Drawings of {counts}. Chosen: {self.label or 'none'}. {self._hint()}"
 
     def on_click(self, picture: int, place: Point) -> None:
-        if (slot := self._rows.slot_at(*place)) and self._shelved:
-            own = dict[int | None, Drawing](enumerate(self._shelved.classes[slot.name]))
+        if slot := self._rows.slot_at(*place):
+            own = dict[int | None, Drawing](enumerate(self._shown.classes[slot.name]))
             self._choose(slot.name, own.get(slot.place))
             if slot.place not in (None, *own):
                 self._add_from_pad()
@@ -109,6 +107,10 @@ class Collector(SavedDrawings, InputWidget):
             self._choose(self.label, own[place % len(own)])
         elif classes:
             self._choose(next_class(list(classes), self.label, key) or self.label)
+
+    def _lay_out_rows(self, held: Collection) -> None:
+        images = {name: list(map(image_of, own)) for name, own in held.classes.items()}
+        self._shown, self._rows, self._link.value = held, DrawingRows(images), ""
 
     def _controls(self) -> list[ipywidgets.Widget]:
         self._progress, self._link = Progress(self.jobs), ipywidgets.HTML()
@@ -137,7 +139,7 @@ class Collector(SavedDrawings, InputWidget):
                 named(change.new)
                 box.value = ""
 
-        box.observe(self._reported(typed), "value")
+        box.observe(self.state.reported(typed), "value")
         return box
 
     def _begin(self, name: str) -> None:

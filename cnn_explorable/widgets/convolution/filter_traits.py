@@ -10,6 +10,7 @@ from cnn_explorable.errors import InputError
 from cnn_explorable.explain.sliding import PRESETS, Slide, learned_filters
 from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.networks.network import Network
+from cnn_explorable.widgets.core.listening import listen, muted
 from cnn_explorable.widgets.core.widget import InputWidget
 
 OWN = "own"  # the `filter` once its weights are edited
@@ -27,7 +28,10 @@ class FilterTraits(InputWidget):
     padding = traitlets.CInt(0).tag(redraw=True)
 
     _learned: list[Slide]
-    _loading = False
+
+    def __init__(self, source: Any, **options: Any) -> None:
+        super().__init__(source, **options)
+        listen(self, self._edited, ["weights", "bias"])
 
     def adapt(self, network: Network) -> None:
         self._learned = learned_filters(network)
@@ -50,16 +54,11 @@ class FilterTraits(InputWidget):
             traits = {name: getattr(learned, name) for name in names}
         else:
             traits = {"weights": PRESETS[self.filter], "bias": 0}
-        self._loading = True
-        try:
+        with muted(self._edited):
             self.set_together(**traits)
-        finally:
-            self._loading = False
 
-    @traitlets.observe("weights", "bias")
     def _edited(self, _: object) -> None:
-        if not self._loading:
-            self.filter = OWN
+        self.filter = OWN
 
     @traitlets.validate("filter")
     def _known(self, proposal: Any) -> str | int:
@@ -68,7 +67,7 @@ class FilterTraits(InputWidget):
             return int(choice)
         if isinstance(choice, str) and choice in (*PRESETS, OWN):
             return choice
-        learned = f", or a learned one from 0 to {count - 1}" * bool(count)
+        learned = f", or a learned one from 0 to {count - 1}" if count else ""
         raise InputError(
             f"There is no filter {choice!r}. Choose from {', '.join(PRESETS)}{learned}."
         )

@@ -1,6 +1,5 @@
 """Slide one filter over the image, and watch its map fill in."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -18,6 +17,7 @@ from cnn_explorable.widgets.convolution.picture import SlideLayout, slide_pictur
 from cnn_explorable.widgets.convolution.playback import TICKS_A_SECOND, PlaybackTimer
 from cnn_explorable.widgets.convolution.presets_picture import FilterPresets
 from cnn_explorable.widgets.core.checks import checked_place, stepped
+from cnn_explorable.widgets.core.listening import fill, listen
 from cnn_explorable.widgets.core.view import ARROWS, Point
 
 _SLIDE, _SUM, _PRESETS = range(3)
@@ -52,7 +52,7 @@ class Convolution(FilterTraits):
             for name, least in (("stride", 1), ("padding", 0))
         }
         self._play = self.button("Play", lambda: setattr(self, "playing", not self.playing))
-        self._timer = PlaybackTimer(self._reported(self._tick))
+        self._timer = PlaybackTimer(self.state.reported(self._tick))
         self._spare_time, self._keys_on_weights = 0.0, False
         self._grabbed: dict[Point, np.ndarray] = {}  # the weights when a drag began
         self.adapt(self.network)
@@ -70,9 +70,9 @@ class Convolution(FilterTraits):
             ),
         ]
         self.lay_out(_LABELS, controls)
-        self._when_used(self._menu, partial(setattr, self, "filter"))
-        self._when_used(self._value, self._set_weight)
-        self._when_used(self._bias, partial(setattr, self, "bias"))
+        listen(self._menu, self.state.reported(partial(setattr, self, "filter")))
+        listen(self._value, self.state.reported(self._set_weight))
+        listen(self._bias, self.state.reported(partial(setattr, self, "bias")))
         self._views[_SLIDE].add_class("cx-drags").children += (self._timer,)
         self._views[_SUM].add_class("cx-still")
 
@@ -92,25 +92,28 @@ class Convolution(FilterTraits):
             box.max = self._most(name)
         super().adapt(network)
         self._presets = FilterPresets(self._learned, network.stages[0].name)
-        self._shelved: tuple[object, ...] = ()  # what the shelf's panels were made from
         learned = [(f"learned {index}", index) for index in range(len(self._learned))]
-        self._menu.options = [*zip(PRESETS, PRESETS, strict=True), ("your own", OWN), *learned]
+        presets = zip(PRESETS, PRESETS, strict=True)
+        fill(self._menu, options=[*presets, ("your own", OWN), *learned])
 
     def pictures(self) -> list[Picture]:
         slide, size = self.slide, len(self.weights)
         self.position = stepped(self.position, (0, 0), slide.side)
         self.weight = stepped(self.weight, (0, 0), size)
-        self._menu.value, self._value.value = self.filter, round(slide.weights[self.weight], 3)
-        self._bias.value = round(self.bias, 3)
+        fill(self._menu, value=self.filter)
+        fill(self._value, value=round(slide.weights[self.weight], 3))
+        fill(self._bias, value=round(self.bias, 3))
         self._value.description = "weight [{}, {}]".format(*self.weight)
-        if self._shelved != (self.reading, self.grey):
-            self._shelved = (self.reading, self.grey)
-            self._preset_panels = self._presets.panels(slide.image, self.grey)
+        presets = self.cached(
+            "presets",
+            (self.reading, self.grey),
+            lambda: self._presets.panels(slide.image, self.grey),
+        )
         tall = max([size, *(len(each.weights) for each in self._learned[:1])]) > 3
         return [
             slide_picture(slide, self.position, self.weight, self.whole, self.grey),
             sum_picture(slide, self.position, self.grey, tall),
-            self._presets.picture(self._preset_panels, self.filter),
+            self._presets.picture(presets, self.filter),
         ]
 
     def summary(self) -> str:
@@ -163,11 +166,6 @@ class Convolution(FilterTraits):
         weights = np.array(self.weights)
         weights[self.weight] = value
         self.set_together(weights=weights)
-
-    def _when_used(self, control: ipywidgets.Widget, action: Callable[[Any], None]) -> None:
-        """For the controls that a redraw fills in."""
-        act = self._reported(action)
-        control.observe(lambda change: self._redrawing or act(change.new), "value")
 
     def _tick(self) -> None:
         if self.playing:

@@ -1,27 +1,38 @@
 """What every widget has: the look, a line for screen readers, errors in sight, and a still."""
 
 import html
+import weakref
+from functools import partial
 from typing import Any
 
 import ipywidgets
 from PIL import Image
 
+from cnn_explorable.ipython.cell_outputs import cell_outputs
 from cnn_explorable.pictures.png import bundle
+from cnn_explorable.widgets.core.jobs import Jobs, call_later
 from cnn_explorable.widgets.core.kernel_patches import acknowledge_every_widget_message
+from cnn_explorable.widgets.core.parts import free_when_unused, with_parts
 from cnn_explorable.widgets.core.state import State
 from cnn_explorable.widgets.core.view import STATIC
 
 STILL_NOTE = "This is a picture of the widget. Run the cell to bring it to life."
 _STYLE = f"<style>{(STATIC / 'style.css').read_text('utf-8')}</style>"
+_GRACE_SECONDS = 2  # a cell that is moved loses its views for a moment
 
 
 class Card(ipywidgets.VBox):
-    def __init__(self, children: list[ipywidgets.Widget]) -> None:
+    """Works until it is closed, or is neither shown nor referred to. Then it is freed."""
+
+    def __init__(self, state: State) -> None:
+        self.state, self.jobs = state, Jobs(state)
         acknowledge_every_widget_message()
         self._style = ipywidgets.HTML(_STYLE).add_class("cx-unseen")
         self._summary = ipywidgets.HTML().add_class("cx-unseen")
-        super().__init__()
-        self.add_class("cx-card").fill(children)
+        super().__init__(_view_count=0)  # from 0, the browser counts the views
+        self.add_class("cx-card").observe(self._views_changed, "_view_count")
+        free_when_unused(self)
+        cell_outputs.note_made(self)
 
     def fill(self, children: list[ipywidgets.Widget]) -> None:
         self.children = [self._style, *children, self._summary]
@@ -34,13 +45,38 @@ class Card(ipywidgets.VBox):
         """What the widget shows now, as an image."""
         raise NotImplementedError
 
+    def close(self) -> None:
+        if self.comm is None:
+            return
+        self.jobs.close()
+        for part in list(with_parts(self))[1:]:
+            part.close()
+        super().close()
+        cell_outputs.release(self)
+
+    def __del__(self) -> None:
+        """Python does this in whichever thread frees it, so it must not touch `cell_outputs`."""
+        ipywidgets.VBox.close(self)
+
+    def _views_changed(self, change: Any) -> None:
+        if not change.new:
+            call_later(_GRACE_SECONDS, partial(_release_if_unseen, weakref.ref(self)))
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"  # fixed, so that stored notebooks can be compared
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """The widget, and a picture of it for readers without a kernel."""
+        cell_outputs.keep(self)
         still, sizes = bundle(self.picture(STILL_NOTE))
         return super()._repr_mimebundle_(**options) | still, sizes
+
+
+def _release_if_unseen(reference: "weakref.ref[Card]") -> None:
+    if (card := reference()) is not None and not card._view_count:
+        cell_outputs.release(card)
+        del card
+        cell_outputs.collect()
 
 
 class Problem(ipywidgets.HTML):
@@ -48,7 +84,8 @@ class Problem(ipywidgets.HTML):
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        state.observe(lambda change: self.say(change.new), "problem")
+        state.watch(self._say, "problem")
 
-    def say(self, problem: str) -> None:
+    def _say(self, change: Any) -> None:
+        problem = change.new
         self.value = problem and f'<p class="cx-problem" role="alert">{html.escape(problem)}</p>'

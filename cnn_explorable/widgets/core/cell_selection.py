@@ -4,9 +4,9 @@ from typing import Any
 
 import traitlets
 
-from cnn_explorable.errors import InputError
 from cnn_explorable.explain.cells import Cell
 from cnn_explorable.pictures.sections import Sheet
+from cnn_explorable.widgets.core.checks import checked_cell
 from cnn_explorable.widgets.core.view import ARROWS, Point
 from cnn_explorable.widgets.core.widget import InputWidget
 
@@ -38,9 +38,4 @@ class CellSelection(InputWidget):
 
     @traitlets.validate("pointed", "pinned")
     def _existing(self, proposal: Any) -> Cell | None:
-        if (cell := proposal.value) is not None:
-            shape = self._shapes.get(cell.layer, ())
-            inside = (0 <= place < side for place, side in zip(cell.index, shape, strict=False))
-            if not shape or len(cell.index) != len(shape) or not all(inside):
-                raise InputError(f"There is no cell {cell} here. See reading.layers.")
-        return cell
+        return checked_cell(proposal.value, self._shapes)

@@ -1,17 +1,35 @@
-"""Checks for the traits that hold a choice: a name, some maps, or a place in a square grid."""
+"""Checks for the traits that hold a choice: a name, some maps, a cell, or a place in a grid."""
 
 import operator
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
+from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.errors import InputError
+from cnn_explorable.explain.cells import Cell
+from cnn_explorable.pictures.marks import counted
 
 
 def checked_choice(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
     return value
+
+
+def checked_data(data: Any) -> Dataset | Examples | None:
+    if not isinstance(data, Dataset | Examples | None):
+        raise InputError(f"data must be a data set or Examples, not {type(data).__name__}.")
+    return data
+
+
+def checked_cell(cell: Cell | None, shapes: Mapping[str, tuple[int, ...]]) -> Cell | None:
+    if cell is not None:
+        shape = shapes.get(cell.layer, ())
+        inside = (0 <= place < side for place, side in zip(cell.index, shape, strict=False))
+        if not shape or len(cell.index) != len(shape) or not all(inside):
+            raise InputError(f"There is no cell {cell} here. See reading.layers.")
+    return cell
 
 
 def checked_place(name: str, value: Any, side: int) -> tuple[int, int]:
@@ -44,6 +62,6 @@ def checked_channels(
     listed = tuple(channels) if isinstance(channels, Iterable) else (None,)
     valid = all(isinstance(each, Integral) and 0 <= int(each) < count for each in listed)
     if not valid or length not in (None, len(listed)):
-        what = f"{length or 'whole'} number{'s' * (length != 1)} from 0 to {count - 1}"
-        raise InputError(f"{name} takes {what}, not {channels!r}.")
+        what = counted(length, "number") if length else "whole numbers"
+        raise InputError(f"{name} takes {what} from 0 to {count - 1}, not {channels!r}.")
     return tuple(int(each) for each in listed if each is not None)

@@ -6,6 +6,7 @@ from typing import Any
 import ipywidgets
 
 from cnn_explorable.widgets.core.checks import stepped
+from cnn_explorable.widgets.core.listening import fill, listen
 from cnn_explorable.widgets.core.state import State
 from cnn_explorable.widgets.core.view import ARROWS
 
@@ -17,22 +18,12 @@ class Choice(ipywidgets.Dropdown):
 
     def __init__(self, description: str, state: State, chosen: Callable[[Any], None]) -> None:
         super().__init__(description=description)
-        self._state, self._chosen, self._filling = state, chosen, False
-        self.observe(self._changed, "value")
+        listen(self, state.reported(chosen))
 
     def offer(self, options: Iterable[Any], value: Any) -> None:
-        self._filling = True
-        try:
-            if (listed := tuple(options)) != self.options:
-                self.options = listed
-            self.value, self.disabled = value if listed else None, len(listed) < 2
-        finally:
-            self._filling = False
-
-    def _changed(self, change: Any) -> None:
-        if not self._filling:
-            with self._state.reporting():
-                self._chosen(change.new)
+        if (listed := tuple(options)) != self.options:
+            fill(self, options=listed)
+        fill(self, value=value if listed else None, disabled=len(listed) < 2)
 
 
 def next_class(classes: Sequence[str], chosen: str, key: str) -> str:

@@ -13,7 +13,7 @@ class Jobs:
     """One job of each name runs at a time, and only the newest of those that wait."""
 
     def __init__(self, state: State) -> None:
-        self._state = state
+        self._state, self._closed = state, False
         self._waiting: dict[str, tuple[Callable[[], Any], Callable[[Any], None]]] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
 
@@ -22,14 +22,18 @@ class Jobs:
 
         `work` must touch no widget. Outside a notebook there is no loop, and both happen at once.
         """
-        try:
-            loop = asyncio.get_running_loop()
-        except RuntimeError:
+        if self._closed:
+            return
+        if (loop := _running_loop()) is None:
             done(work())
             return
         self._waiting[name] = (work, done)
         if name not in self._tasks:
             self._tasks[name] = loop.create_task(self._run(name))
+
+    def close(self) -> None:
+        """Start no more, and drop the results of those under way."""
+        self._closed = True
 
     def busy(self, name: str) -> bool:
         return name in self._tasks
@@ -45,10 +49,25 @@ class Jobs:
                 result = await asyncio.to_thread(work)
             finally:
                 del self._tasks[name]
-                if name in self._waiting:
+                if name in self._waiting and not self._closed:
                     self._tasks[name] = asyncio.create_task(self._run(name))
-            if not self.busy(name):
+            if not (self._closed or self.busy(name)):
                 done(result)
+
+
+def call_later(seconds: float, action: Callable[[], None]) -> None:
+    """At once where there is no event loop."""
+    if loop := _running_loop():
+        loop.call_later(seconds, action)
+    else:
+        action()
+
+
+def _running_loop() -> asyncio.AbstractEventLoop | None:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None
 
 
 class Progress(ipywidgets.FloatProgress):

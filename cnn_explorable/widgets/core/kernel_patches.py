@@ -1,17 +1,11 @@
-"""Repairs to the kernel that the widgets run in."""
+"""Repairs that reach into ipykernel and ipywidgets. Each gives up if what it needs is missing."""
 
-import ctypes
-import platform
+import weakref
 from functools import cache
 from typing import Any
 
+import ipywidgets
 from IPython import get_ipython
-
-
-def release_freed_memory() -> None:
-    """glibc keeps hundreds of MB that compiling and training have freed; Binder counts them."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 @cache
@@ -21,8 +15,8 @@ def acknowledge_every_widget_message() -> None:
     ipywidgets holds a widget's next update back until the last has had that report. ipykernel 7.4
     leaves it out during an awaiting cell, so a pad or a slider would freeze for good.
     """
-    kernel = getattr(get_ipython(), "kernel", None)
-    if kernel is None:
+    kernel: Any = getattr(get_ipython(), "kernel", None)
+    if not (hasattr(kernel, "dispatch_shell") and hasattr(kernel, "_publish_status")):
         return
     dispatch = kernel.dispatch_shell
 
@@ -32,3 +26,18 @@ def acknowledge_every_widget_message() -> None:
             kernel._publish_status("idle", "shell")
 
     kernel.dispatch_shell = acknowledging
+
+
+def register_weakly(widget: ipywidgets.Widget) -> None:
+    """ipywidgets keeps every widget until it is closed. Let Python free this one, and close it."""
+    registry = getattr(ipywidgets.widgets.widget, "_instances", None)
+    if registry is None or widget.comm is None or not hasattr(widget, "_handle_msg"):
+        return
+    handler = weakref.WeakMethod(widget._handle_msg)
+
+    def receive(message: dict[str, Any]) -> None:
+        if handle := handler():
+            handle(message)
+
+    registry[widget.model_id] = weakref.proxy(widget)
+    widget.comm.on_msg(receive)

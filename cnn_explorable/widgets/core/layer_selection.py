@@ -19,7 +19,7 @@ class LayerSelection(CellSelection):
 
     layer = traitlets.Unicode().tag(redraw=True)
 
-    _chosen_for: tuple[Network, str] | None = None
+    _chosen_for: str | None = None  # the layer
     _suggested: dict[str, Any]
 
     def layer_names(self) -> list[str]:
@@ -47,16 +47,17 @@ class LayerSelection(CellSelection):
 
     def update_choices(self) -> None:
         """A new layer resets the choices. New weights keep those that a person has made."""
-        if self._chosen_for == (self.network, self.layer):
-            return
-        afresh = self._chosen_for is None or self._chosen_for[1] != self.layer
+        self.cached("choices", self.layer, self._choose)
+
+    def _choose(self) -> None:
+        afresh = self._chosen_for != self.layer
         if afresh:
             self.pinned = self.pointed = None
         suggested = self.suggest()
         for name, value in suggested.items():
             if afresh or getattr(self, name) == self._suggested[name]:
                 setattr(self, name, value)
-        self._chosen_for, self._suggested = (self.network, self.layer), suggested
+        self._chosen_for, self._suggested = self.layer, suggested
 
     @traitlets.validate("layer")
     def _known(self, proposal: Any) -> str:

@@ -1,6 +1,6 @@
-"""The pad and its buttons, square for one character or wide for a line."""
+"""The pad and its buttons, and the square one that draws into a state."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import ipywidgets
@@ -14,6 +14,7 @@ from cnn_explorable.ink.sources import MAX_BYTES
 from cnn_explorable.pictures.network.layout import PEN_WIDTH
 from cnn_explorable.widgets.core.files import Upload
 from cnn_explorable.widgets.core.jobs import Jobs
+from cnn_explorable.widgets.core.listening import fill, listen
 from cnn_explorable.widgets.core.state import State
 from cnn_explorable.widgets.core.view import Reporter, input_module, reported
 
@@ -43,35 +44,49 @@ class PadCanvas(Reporter):
 
 
 class PadInput(ipywidgets.Box):
-    def __init__(self, state: State) -> None:
-        self.state, self.paper = state, PadCanvas()
-        self._jobs = Jobs(state)
-        self.photo = Upload(
-            state,
-            self._read_photo,
-            label="Photo",
-            accept="image/*,.heic",
-            limit=MAX_BYTES,
-        )
+    """`on_photo` gets a file's name and bytes. `look` is a `title`, `aspect` or `pen_width`."""
+
+    def __init__(
+        self,
+        state: State,
+        on_drawing: Callable[[PadDrawing], None],
+        on_photo: Callable[[str, bytes], None],
+        on_example: Callable[[], None],
+        **look: Any,
+    ) -> None:
+        self.paper = PadCanvas(**look)
+        self.photo = Upload(state, on_photo, label="Photo", accept="image/*,.heic", limit=MAX_BYTES)
         super().__init__([self.paper, self.photo])
-        self.add_class("cx-pad").add_class("cx-row")
-        self._drawn: Drawing | None = None  # what this pad last gave the state
-        self._sent: dict[str, Any] | None = None  # the page that the state last gave this pad
-        state.observe(self._follow, ["reading", "network"])
-        self.paper.observe(self._draw, "page")
-        self.paper.observe(self._example_asked, "examples_asked")
-        self._follow()
+        self.add_class("cx-row")
+        drawn = state.reported(lambda page: on_drawing(PadDrawing(page["strokes"])))
+        listen(self.paper, drawn, "page")
+        listen(self.paper, state.reported(lambda _: on_example()), "examples_asked")
 
     @property
     def strokes(self) -> list[np.ndarray]:
-        """What is on the pad, in the unit square."""
+        """What is on the pad, which is 1 high."""
         return [np.array(stroke) / PAD_UNITS for stroke in self.paper.page["strokes"]]
 
-    def _draw(self, change: Any) -> None:
-        if change.new is not self._sent:
-            with self.state.reporting():
-                self._drawn = PadDrawing(change.new["strokes"])
-                self.state.show(self._drawn)
+    def put(self, strokes: Sequence[np.ndarray], *, sample: bool) -> None:
+        """Show strokes from elsewhere. Undo brings back the learner's own."""
+        points = [np.rint(stroke * PAD_UNITS).astype(int).tolist() for stroke in strokes]
+        fill(self.paper, page={"strokes": points, "sample": sample})
+
+
+class CharacterPad(PadInput):
+    """Draws into `state`, and shows the drawing that it holds."""
+
+    def __init__(self, state: State, jobs: Jobs) -> None:
+        self.state, self._jobs = state, jobs
+        self._drawn: Drawing | None = None  # what this pad last gave the state
+        super().__init__(state, self._draw, self._read_photo, state.show_example)
+        self.add_class("cx-pad")
+        state.watch(self._follow, ["reading", "network"])
+        self._follow()
+
+    def _draw(self, drawing: PadDrawing) -> None:
+        self._drawn = drawing
+        self.state.show(drawing)
 
     def _read_photo(self, name: str, content: bytes) -> None:
         """In the background, since a large photo takes longer than other widgets should wait."""
@@ -81,22 +96,14 @@ class PadInput(ipywidgets.Box):
             if state.source is before:  # else the learner has drawn something since
                 state.show(content, caption=name, framed=image)
 
-        self._jobs.start("photo", lambda: to_image(content, state.network.framing), found)
-
-    def _example_asked(self, _: object) -> None:
-        with self.state.reporting():
-            self.state.show_example()
+        self._jobs.start("upload", lambda: to_image(content, state.network.framing), found)
 
     def _follow(self, _: object = None) -> None:
-        source, classes = self.state.source, self.state.network.classes
-        self.paper.title = f"Draw {_kind(classes)}"
-        if source is not None and source is self._drawn:
-            return
-        drawn = isinstance(source, Drawing) and source
-        strokes = as_on_pad(source) if drawn else []
-        points = [np.rint(stroke * PAD_UNITS).astype(int).tolist() for stroke in strokes]
-        self._sent = {"strokes": points, "sample": self.state.reading is not None}
-        self.paper.page = self._sent
+        source = self.state.source
+        self.paper.title = f"Draw {_kind(self.state.network.classes)}"
+        if source is None or source is not self._drawn:
+            strokes = as_on_pad(source) if isinstance(source, Drawing) and source else []
+            self.put(strokes, sample=self.state.reading is not None)
 
 
 def _kind(classes: tuple[str, ...]) -> str:
@@ -104,59 +111,3 @@ def _kind(classes: tuple[str, ...]) -> str:
         if all(len(name) == 1 and fits(name) for name in classes):
             return kind
     return "a symbol"
-
-
-ASPECT = 5
-TITLE = "Write a line or two"
-_PEN_WIDTH = 0.025  # of the pad's height
-
-
-class WidePad(ipywidgets.Box):
-    """Calls `on_source` with each new drawing, and with the bytes of a photo."""
-
-    def __init__(
-        self,
-        state: State,
-        on_source: Callable[[Any], None],
-        on_example: Callable[[], None],
-        hint: str,
-    ) -> None:
-        self._state, self._on_source, self._on_example = state, on_source, on_example
-        self.paper = PadCanvas(title=TITLE, aspect=ASPECT, pen_width=_PEN_WIDTH)
-        self.photo = Upload(
-            state,
-            lambda name, content: on_source(content),
-            label="Photo",
-            accept="image/*,.heic",
-            limit=MAX_BYTES,
-        )
-        reach = ipywidgets.HTML(hint).add_class("cx-reach")
-        super().__init__([self.paper, self.photo, reach])
-        self.add_class("cx-row").add_class("cx-wide")
-        self._sent: dict[str, Any] | None = None
-        self.paper.observe(self._draw, "page")
-        self.paper.observe(self._example_asked, "examples_asked")
-
-    def follow(self, source: Any) -> None:
-        """Show a drawing from elsewhere, or make way for a photo. Undo brings back the last."""
-        if not isinstance(source, PadDrawing):
-            strokes = _fitted(source) if isinstance(source, Drawing) and source else []
-            self._sent = {"strokes": strokes, "sample": True}
-            self.paper.page = self._sent
-
-    def _draw(self, change: Any) -> None:
-        if change.new is not self._sent:
-            with self._state.reporting():
-                self._on_source(PadDrawing(change.new["strokes"]))
-
-    def _example_asked(self, _: object) -> None:
-        with self._state.reporting():
-            self._on_example()
-
-
-def _fitted(drawing: Drawing) -> list[list[list[int]]]:
-    points = np.concatenate(drawing.strokes)
-    low, high, room = points.min(axis=0), points.max(axis=0), PAD_UNITS * np.array([ASPECT, 1])
-    shrink = ((high - low) / room).max() / 0.75 or 1
-    strokes = [(stroke - (low + high) / 2) / shrink + room / 2 for stroke in drawing.strokes]
-    return [np.rint(stroke).astype(int).tolist() for stroke in strokes]

@@ -27,6 +27,7 @@ from cnn_explorable.pictures.marks import (
     Text,
 )
 from cnn_explorable.pictures.png import png_bytes
+from cnn_explorable.widgets.core.parts import free_when_unused
 
 _FONTS = "Inter, 'Segoe UI', 'Helvetica Neue', Roboto, Arial, sans-serif"
 
@@ -39,10 +40,13 @@ class Painter:
         self.canvas, self._unseen = (
             Canvas(_canvas_manager=self.manager, width=1, height=1) for _ in range(2)
         )
+        free_when_unused(self._unseen)
         self._painted: dict[Rect, Panel] = {}
 
     def paint(self, picture: Picture, *, afresh: bool = False) -> None:
         """Send the panels that differ from those on the canvas or, `afresh`, all of them."""
+        if self.canvas.comm is None:  # closed
+            return
         panels = {panel.rect: panel for panel in picture.panels}
         afresh = afresh or panels.keys() != self._painted.keys()
         changed = [p for p in picture.panels if afresh or p != self._painted[p.rect]]

@@ -1,33 +1,51 @@
-"""What widgets share: one network, one input, and the one reading of it."""
+"""What widgets share: one network, its data, one input, and the one reading of it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 import traitlets
 
+from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
 from cnn_explorable.ink.glyphs import CHARACTERS, forms
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
+from cnn_explorable.widgets.core.checks import checked_data
 
 
 class State(traitlets.HasTraits):
     """Observe `reading`, which is None while there is nothing to read."""
 
     network = traitlets.Instance(Network)
+    data = traitlets.Any(None, help="The Dataset or Examples that the user gave, if any.")
     reading = traitlets.Instance(Reading, allow_none=True, read_only=True)
     caption = traitlets.Unicode(help="Where the input is from.")
     problem = traitlets.Unicode(help="What went wrong in the last callback, if anything.")
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, data: Dataset | Examples | None = None) -> None:
         if not isinstance(network, Network):
             raise InputError(f'Give a network, such as cx.pretrained("digits"), not {network!r}.')
         self.source: Any = None
         self._frame, self._next_example = True, 0
-        super().__init__(network=network)
+        super().__init__(network=network, data=checked_data(data))
+
+    def watch(self, method: Callable[[Any], None], names: str | list[str]) -> None:
+        """`observe`, for a widget's method: it ends with the widget, and does not keep it alive."""
+        reference = weakref.WeakMethod(method)
+
+        def call(change: Any) -> None:
+            live: Any = reference()
+            if live is None or live.__self__.comm is None:
+                with suppress(ValueError):  # a change made within this one has done so
+                    self.unobserve(call, names)
+            else:
+                live(change)
+
+        self.observe(call, names)
 
     def show(
         self,
@@ -70,6 +88,10 @@ class State(traitlets.HasTraits):
         same = not self._frame or change.old.framing == self.network.framing  # photos are slow
         source = self.reading.image if same else self.source
         self.set_trait("reading", self.network.read(source, frame=not same))
+
+    def reported(self, action: Callable[..., None]) -> Callable[..., None]:
+        """`action` as a callback, whose errors show in the widget."""
+        return self.reporting()(action)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

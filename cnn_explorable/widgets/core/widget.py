@@ -1,7 +1,8 @@
 """The frame of the widgets that each look closely at one step of a network."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import ipywidgets
 import traitlets
@@ -17,18 +18,23 @@ from cnn_explorable.pictures.network.layout import pad_image, still
 from cnn_explorable.pictures.png import render
 from cnn_explorable.pictures.sections import Sheet
 from cnn_explorable.widgets.core.card import Card, Problem
+from cnn_explorable.widgets.core.checks import checked_data
 from cnn_explorable.widgets.core.example_picker import ExamplePicker
-from cnn_explorable.widgets.core.jobs import Jobs
-from cnn_explorable.widgets.core.pad_input import PadInput
+from cnn_explorable.widgets.core.listening import is_muted, listen, muted
+from cnn_explorable.widgets.core.pad_input import CharacterPad
+from cnn_explorable.widgets.core.parts import free_when_unused
 from cnn_explorable.widgets.core.state import State
 from cnn_explorable.widgets.core.view import Point, View, show_all
+
+Built = TypeVar("Built")
 
 
 class InputWidget(Card):
     """The input at the top left, a picture beside it, controls, and any more pictures below.
 
     Given a network, or nothing for the letter network, it has a pad of its own. Given a state, or
-    a widget that has one, it follows that input and shows it where the pad would be.
+    a widget that has one, it follows that input and shows it where the pad would be. It also takes
+    that widget's data, unless it is given `data` of its own.
 
     A subclass gives `pictures` and `summary`, and calls `lay_out` last in its `__init__`. It is
     redrawn whenever the reading changes, or a trait of its own that is tagged `redraw=True`.
@@ -41,21 +47,30 @@ class InputWidget(Card):
         pad: bool | None = None,
         data: Dataset | Examples | None = None,
     ) -> None:
+        data = getattr(source, "_own_data", None) if data is None else checked_data(data)
         source = pretrained("letters") if source is None else getattr(source, "state", source)
-        self.state = source if isinstance(source, State) else State(source)
-        own_pad = self.state is not source if pad is None else pad
-        self.pad = PadInput(self.state) if own_pad else None
-        self.picker, self.jobs = ExamplePicker(self.state, data), Jobs(self.state)
+        follows = isinstance(source, State)
+        super().__init__(source if follows else State(source, data))
+        self._own_data = data if follows else None
+        own_pad = not follows if pad is None else pad
+        self.pad = CharacterPad(self.state, self.jobs) if own_pad else None
+        self.picker = ExamplePicker(self.state, self._own_data)
         self._views: list[View] = []
-        self._redrawing = True  # until it is laid out
+        self._cache: dict[str, tuple[object, Any]] = {}
         self._input = View("The image that the network sees.").add_class("cx-still")
+        free_when_unused(self._input)  # these two may never be shown
+        free_when_unused(self.picker)
         if self.state.reading is None:
             self.state.show_example()
-        super().__init__([])
 
     @property
     def network(self) -> Network:
         return self.state.network
+
+    @property
+    def data(self) -> Dataset | Examples | None:
+        """What the user gave, to this widget or to the one that it follows."""
+        return self.picker.data
 
     @property
     def reading(self) -> Reading | None:
@@ -79,7 +94,7 @@ class InputWidget(Card):
         raise NotImplementedError
 
     def adapt(self, network: Network) -> None:
-        """Called before the first drawing and on each new network, to bring choices into range."""
+        """Called before the first drawing and on each new network or data, to fit choices to it."""
 
     def on_point(self, picture: int, place: Point | None) -> None:
         """The pointer is at `place` on picture number `picture`, or has left it."""
@@ -99,55 +114,51 @@ class InputWidget(Card):
         beside = [self._views[0], self.picker] if self.pad else [self._views[0]]
         left = self.pad or self._input.add_class("cx-pad")
         top = ipywidgets.HBox([left, ipywidgets.VBox(beside).add_class("cx-beside")])
-        row = ipywidgets.Box(controls).add_class("cx-row").add_class("cx-options")
-        self.fill([top, Problem(self.state), *[row] * bool(controls), *self._views[1:]])
-        self._adapted: Network | None = None
-        self._redrawing = False
-        self.state.observe(self._state_changed, ["reading", "network"])
+        rows = (
+            [ipywidgets.Box(controls).add_class("cx-row").add_class("cx-options")]
+            if controls
+            else []
+        )
+        self.fill([top, Problem(self.state), *rows, *self._views[1:]])
+        self.state.watch(self._state_changed, ["reading", "network", "data"])
         self.observe(self.redraw, self.trait_names(redraw=True))
         self.redraw()
 
+    def cached(self, name: str, key: object, build: Callable[[], Built]) -> Built:
+        """What `build` last gave under this name, until the key, network or data changes."""
+        key = (key, self.network, self.data)
+        if name not in self._cache or self._cache[name][0] != key:
+            self._cache[name] = (key, build())
+        return self._cache[name][1]
+
     def control(self, trait: str, control: ipywidgets.Widget) -> ipywidgets.Widget:
         """Tie a control's value to a trait. A value that the trait refuses is reported."""
-
-        def chosen(change: Any) -> None:
-            with self.state.reporting():
-                setattr(self, trait, change.new)
-
         traitlets.dlink((self, trait), (control, "value"))
-        control.observe(chosen, "value")
+        listen(control, self.state.reported(partial(setattr, self, trait)))
         return control
 
     def button(self, label: str, action: Callable[[], None]) -> ipywidgets.Button:
         button = ipywidgets.Button(description=label)
-        button.on_click(lambda _: self._reported(action)())
+        button.on_click(lambda _: self.state.reported(action)())
         return button
 
     def set_together(self, **traits: Any) -> None:
         """Set several traits, in order, and redraw once."""
-        before, self._redrawing = self._redrawing, True
-        try:
+        with muted(self.redraw):
             for name, value in traits.items():
                 setattr(self, name, value)
-        finally:
-            self._redrawing = before
         self.redraw()
 
     def redraw(self, _: object = None) -> None:
-        if self._redrawing:  # `adapt` may set traits
+        if is_muted(self.redraw) or not self._views:  # not laid out yet
             return
-        self._redrawing = True
-        try:
-            if self._adapted is not self.network:
-                self._adapted = self.network
-                self.adapt(self.network)
+        with muted(self.redraw):  # `adapt` and `pictures` may set traits
+            self.cached("adapted", None, lambda: self.adapt(self.network))
             show_all(list(zip(self._views, self.pictures(), strict=True)))
             if self.pad is None:
                 sheet = Sheet(SQUARE, [InputSection(0)])
                 self._input.show(sheet.picture(sheet.panels(self.reading), None))
             self.describe(self.summary())
-        finally:
-            self._redrawing = False
 
     def picture(self, note: str = "") -> Image.Image:
         pad = self.pad
@@ -155,16 +166,9 @@ class InputWidget(Card):
         return still(left, [view.picture for view in self._views], note)
 
     def _state_changed(self, change: Any) -> None:
-        if change.name == "reading" or self.reading is None:  # else a new reading has redrawn it
+        if change.name != "network" or self.reading is None:  # else a new reading has redrawn it
             self.redraw()
 
     def _view(self, number: int, label: str) -> View:
         handlers = (self.on_point, self.on_click, self.on_key, self.on_drag)
-        return View(label, *(self._reported(handler, number) for handler in handlers))
-
-    def _reported(self, handler: Callable[..., None], *first: Any) -> Callable[..., None]:
-        def call(*arguments: Any) -> None:
-            with self.state.reporting():
-                handler(*first, *arguments)
-
-        return call
+        return View(label, *(self.state.reported(partial(each, number)) for each in handlers))

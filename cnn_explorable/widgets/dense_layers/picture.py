@@ -8,7 +8,7 @@ from cnn_explorable.explain.arithmetic import STRONGEST
 from cnn_explorable.explain.cells import Cell, Region
 from cnn_explorable.explain.neurons import Neuron
 from cnn_explorable.pictures.colours import INK, MUTED, signed_shades
-from cnn_explorable.pictures.marks import Mark, Panel, Picture, Rect, Text, number
+from cnn_explorable.pictures.marks import Mark, Panel, Picture, Rect, Text, counted, number
 from cnn_explorable.pictures.sections import (
     HEADING,
     SIGNED_RAMP,
@@ -50,7 +50,7 @@ class NeuronSection:
         ends, y = (f"< {number(-scale, 3)}", f"> {number(scale, 3)}"), whole.bottom - 6
         order = "one for each input, in order"
         if isinstance(grid, Tiles):
-            order = f"laid back out as {grid.count} map{'s' * (grid.count > 1)}"
+            order = f"laid back out as {counted(grid.count, 'map')}"
             order += f" of {grid.side} × {grid.side}"
         marks += [Text(whole.x, y, order, 11, MUTED), *legend(whole.right, y, *ends, SIGNED_RAMP)]
         return Panel(whole, marks)

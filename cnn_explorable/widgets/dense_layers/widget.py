@@ -7,7 +7,6 @@ import ipywidgets
 import traitlets
 
 from cnn_explorable.data.examples import Dataset, Examples
-from cnn_explorable.errors import InputError
 from cnn_explorable.explain.arithmetic import explain
 from cnn_explorable.explain.cells import Cell, Region, shapes_of
 from cnn_explorable.explain.neurons import (
@@ -18,12 +17,16 @@ from cnn_explorable.explain.neurons import (
     with_random_dense,
 )
 from cnn_explorable.networks.network import Network
-from cnn_explorable.networks.results import Reading
 from cnn_explorable.pictures.marks import Picture
 from cnn_explorable.pictures.network.inspector import caption, inspector, value_text
 from cnn_explorable.pictures.network.layout import ends_sheet, layers_sheet
 from cnn_explorable.pictures.sections import outlined_sheet
-from cnn_explorable.widgets.core.checks import checked_channels, checked_choice, checked_layer
+from cnn_explorable.widgets.core.checks import (
+    checked_cell,
+    checked_channels,
+    checked_choice,
+    checked_layer,
+)
 from cnn_explorable.widgets.core.controls import Choice
 from cnn_explorable.widgets.core.view import ARROWS, Point
 from cnn_explorable.widgets.core.widget import InputWidget
@@ -46,7 +49,6 @@ class DenseLayers(InputWidget):
         super().__init__(network, data=data)
         self._shapes: dict[str, tuple[int, ...]] = {}
         self._menu = Choice("Layer", self.state, partial(setattr, self, "layer"))
-        self._painted: tuple[Reading | None, str] | None = None
         controls = [
             self._menu,
             self.control("neuron", ipywidgets.IntText(description="Neuron")),
@@ -62,7 +64,7 @@ class DenseLayers(InputWidget):
     def adapt(self, network: Network) -> None:
         self._networks = {"trained": network, "random": with_random_dense(network)}
         layers = layers_sheet(network, layers_from_maps(network))
-        self._sheets, self._painted = {_ENDS: ends_sheet(network), _LAYERS: layers}, None
+        self._sheets = {_ENDS: ends_sheet(network), _LAYERS: layers}
         self._dense = [stage.name for stage in dense_stages(network)]
         if shapes_of(network) != self._shapes:
             self._shapes, first = shapes_of(network), next(iter(self._dense), "")
@@ -72,13 +74,7 @@ class DenseLayers(InputWidget):
 
     def pictures(self) -> list[Picture]:
         network, sheets = self._networks[self.weights], self._sheets
-        if self._painted != (self.reading, self.weights):  # pointing moves only the outlines
-            self._painted, self._read = (self.reading, self.weights), self.reading
-            if self.reading and network is not self.network:
-                self._read = network.read(self.reading.image, frame=False)
-            self._panels = {
-                number: sheets[number].panels(self._read) for number in (_ENDS, _LAYERS)
-            }
+        self.cached("panels", (self.reading, self.weights), self._paint)  # not on pointing
         self._menu.offer(self._dense, self.layer)
         chosen = Cell(self.layer, (self.neuron,)) if self.layer else None
         cell = self.pointed or chosen or Cell("flatten", (0,))
@@ -118,6 +114,12 @@ class DenseLayers(InputWidget):
             start = self.pointed or Cell(self.layer, (self.neuron,))
             self._choose(sheet.neighbour(start, *ARROWS[key]), picture)
 
+    def _paint(self) -> None:
+        self._read = self.reading
+        if self.reading and self.weights != "trained":
+            self._read = self._networks[self.weights].read(self.reading.image, frame=False)
+        self._panels = {n: self._sheets[n].panels(self._read) for n in (_ENDS, _LAYERS)}
+
     def _choose(self, cell: Cell | None, picture: int) -> None:
         """A neuron's activation, or its share of the answer, opens the neuron itself."""
         source = cells_holding_value(self.network, cell)[0] if cell and picture != _NEURON else None
@@ -137,9 +139,6 @@ class DenseLayers(InputWidget):
             self.neuron = min(self.neuron, self._shapes.get(value, (1,))[0] - 1)
         elif name == "neuron":
             checked_channels(name, [value], self._shapes.get(self.layer, (1,))[0], 1)
-        elif value is not None:
-            shape = self._shapes.get(value.layer, ())
-            inside = (0 <= place < side for place, side in zip(value.index, shape, strict=False))
-            if not shape or len(value.index) != len(shape) or not all(inside):
-                raise InputError(f"This network has no cell {value}. See reading.layers.")
+        else:
+            checked_cell(value, self._shapes)
         return value

@@ -53,12 +53,11 @@ class ChosenMaps:
         roomy = tiles.size > 110
         for place, channel in enumerate(self.channels):
             rect, marks = tiles.tile(place), rows[place // tiles.columns]
+            name = f"map {channel}" if tiles.size > 64 else str(channel)
             y, size = rect.bottom + 13, 12 if roomy else 10
-            marks.append(
-                Text(rect.x, y, "map " * (tiles.size > 64) + str(channel), size, bold=True)
-            )
+            marks.append(Text(rect.x, y, name, size, bold=True))
             if reading:
-                peak = "n = " * roomy + number(peaks[channel])
+                peak = f"n = {number(peaks[channel])}" if roomy else number(peaks[channel])
                 marks.append(Text(rect.right, y, peak, size, MUTED, "right"))
         return [Panel(self._head, self._heading(float(peaks.max())))] + [
             Panel(Rect(0, tiles.tile(row * tiles.columns).y, WIDTH, tiles.size + _LABEL), marks)
@@ -112,7 +111,8 @@ def thumbnails(maps: np.ndarray, chosen: Sequence[int]) -> Picture:
         for channel in range(tiles.count)[row * tiles.columns :][: tiles.columns]:
             x, _, size, _ = tiles.tile(channel)
             y, shown = atlas.rect.bottom, channel in chosen
-            labels += [Box(Rect(x, y + 2, size, 13), INK)] * shown
+            if shown:
+                labels.append(Box(Rect(x, y + 2, size, 13), INK))
             colour = CARD if shown else MUTED
             labels.append(Text(x + size / 2, y + 12, str(channel), 10, colour, "center", shown))
         panels.append(Panel(atlas.rect, [atlas]))

@@ -54,7 +54,6 @@ class FeatureMaps(LayerSelection):
     ) -> None:
         super().__init__(source, pad=pad, data=data)
         self.layer = self.layer_names()[0] if layer is None else layer
-        self._painted: tuple[Any, ...] = ()
         self._layers = Choice("Layer", self.state, lambda name: setattr(self, "layer", name))
         self._pair = [
             Choice("Overlay map", self.state, lambda map_: self._overlay(map_, self.overlaid[1])),
@@ -85,10 +84,8 @@ class FeatureMaps(LayerSelection):
     def pictures(self) -> list[Picture]:
         self.update_choices()
         network, reading = self.network, self.reading
-        showing = (network, reading, self.layer, self.maps, self.overlaid, self.shared_scale)
-        if showing != self._painted:  # pointing moves only the outlines
-            self._paint()
-            self._painted = showing
+        showing = (reading, self.layer, self.maps, self.overlaid, self.shared_scale)
+        self.cached("panels", showing, self._paint)  # pointing moves only the outlines
         cell = self.selected()
         arithmetic = explain(network, reading, cell) if reading and cell else None
         top, large = (self._sheets[n].picture(self._panels[n], arithmetic) for n in (_TOP, _LARGE))

@@ -7,7 +7,17 @@ from dataclasses import replace
 import numpy as np
 
 from cnn_explorable.pictures.colours import CARD, GREEN, INK, MUTED, signed_shades, text_colour_on
-from cnn_explorable.pictures.marks import Box, Mark, Outline, Panel, Picture, Rect, Text, number
+from cnn_explorable.pictures.marks import (
+    Box,
+    Mark,
+    Outline,
+    Panel,
+    Picture,
+    Rect,
+    Text,
+    counted,
+    number,
+)
 from cnn_explorable.pictures.network.input_and_answer import SQUARE
 from cnn_explorable.pictures.network.layout import GUTTER
 from cnn_explorable.pictures.sections import HEADING, SIGNED_RAMP, WIDTH, heading, legend
@@ -39,8 +49,8 @@ class Gallery:
         self.bottom = self.rect(self.count - 1).bottom + _LABEL + 24
         self._own = own
         left, right = Rect(0, 0, _HALF, HEADING), Rect(WIDTH - _HALF, 0, _HALF, HEADING)
-        kernels = f", each {depth} kernels" * (depth > 1) + f" of {size} × {size}"
-        note = f"{layer} · {self.count} filter{'s' * (self.count > 1)}{kernels}"
+        kernels = f", each {depth} kernels" if depth > 1 else ""
+        note = f"{layer} · {counted(self.count, 'filter')}{kernels} of {size} × {size}"
         foot = Rect(0, self.bottom - 22, WIDTH, 22)
         hint = "Point at a filter; click to keep it; click it again to switch it off or on."
         key = legend(WIDTH, foot.y + 16, "−n", "+n, with n under each filter", SIGNED_RAMP)
@@ -91,7 +101,7 @@ def large_filter(kernel: np.ndarray, channel: int, off: bool) -> list[Panel]:
     weights, tiles = kernel[..., channel], filter_tiles(kernel, GUTTER, HEADING, SQUARE)
     scale, head = float(np.abs(weights).max()), Rect(GUTTER, 0, SQUARE + 8, HEADING)
     shades = signed_shades(weights, scale)
-    marks = heading(head, f"Filter {channel}" + ", off" * off, "")
+    marks = heading(head, f"Filter {channel}, off" if off else f"Filter {channel}", "")
     marks += legend(GUTTER + SQUARE, 17, number(-scale), number(scale), SIGNED_RAMP)
     marks.append(tiles.mosaic(shades))
     below = tiles.tile(tiles.count - 1).bottom + 17

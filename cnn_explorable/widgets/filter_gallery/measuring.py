@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.explain.filters import FilterResponses, Off, measure_filters
+from cnn_explorable.networks.default_data import data_for
 from cnn_explorable.networks.network import Network
 from cnn_explorable.widgets.core.jobs import Jobs
 
@@ -19,12 +20,16 @@ class _Findings(NamedTuple):
 class FilterMeasurer:
     """Calls `on_news` when there are new findings, and never gives out stale ones."""
 
-    def __init__(
-        self, jobs: Jobs, data: Dataset | Examples | None, on_news: Callable[[], None]
-    ) -> None:
-        self._jobs, self._data, self._on_news = jobs, data, on_news
+    def __init__(self, jobs: Jobs, on_news: Callable[[], None]) -> None:
+        self._jobs, self._on_news = jobs, on_news
+        self._data: Dataset | Examples | None = None
         self._asked: tuple[Network, Off] | None = None
         self._found: _Findings | None = None
+
+    def use(self, data: Dataset | Examples | None) -> None:
+        """With None, each network's built-in set."""
+        if data is not self._data:
+            self._data, self._asked, self._found = data, None, None
 
     def ask(self, network: Network, off: Off) -> None:
         if self._asked != (network, off):
@@ -47,7 +52,9 @@ class FilterMeasurer:
         if (found := self._found) and found[:2] == (network, off):
             return found
         done, sample = self.responses_of(network)
-        sample = sample if done else measure_filters(network, self._data)
+        if not done:
+            data = data_for(network, None) if self._data is None else self._data
+            sample = measure_filters(network, data)
         if sample is None:
             return _Findings(network, off, None, None)
         accuracy = sample.accuracy_without(off) if off else sample.accuracy

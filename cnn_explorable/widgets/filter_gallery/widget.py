@@ -1,5 +1,6 @@
 """Every filter that a network has learned, what it looks for, and what it is worth."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.explain.cells import maps_of
 from cnn_explorable.explain.filters import Off, convolutions, switched_off
 from cnn_explorable.networks.network import Network
-from cnn_explorable.pictures.marks import Panel, Picture, Rect, percent
+from cnn_explorable.networks.results import Reading
+from cnn_explorable.pictures.marks import Panel, Picture, Rect, counted, percent
 from cnn_explorable.pictures.network.input_and_answer import SQUARE, AnswerSection
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading
@@ -53,10 +55,9 @@ class FilterGallery(InputWidget):
         super().__init__(source, pad=pad, data=data)
         if layer is not None:
             self.layer = layer
-        self._gallery_of: tuple[Network | None, str] = (None, "")
-        self._answer_of: tuple[Any, ...] = ()
+        self._filter_is_of = ""  # the layer
         self._untrained = Network(self.network.layers, self.network.classes)
-        self._measurer = FilterMeasurer(self.jobs, data, self.redraw)
+        self._measurer = FilterMeasurer(self.jobs, self.redraw)
         self._layers = Choice("Layer", self.state, lambda name: setattr(self, "layer", name))
         self._switch = self.button("", self._toggle)
         self._buttons = [
@@ -83,6 +84,7 @@ class FilterGallery(InputWidget):
         return self._measurer.accuracy(self.network, self.off)
 
     def adapt(self, network: Network) -> None:
+        self._measurer.use(self.data)
         if network.stages != self._untrained.stages:
             self._untrained, self.off = Network(network.layers, network.classes), {}
         if self.layer not in (names := list(convolutions(network))):
@@ -101,13 +103,7 @@ class FilterGallery(InputWidget):
             words = heading(Rect(0, 0, WIDTH, HEADING), _NO_FILTERS, "")
             return [top, Picture.of(WIDTH, HEADING, words), Picture.of(WIDTH, 1, [])]
         kernel = np.asarray(self.network.weights[self.layer]["kernel"])
-        if self._gallery_of != (self.network, self.layer):
-            if self._gallery_of[1] != self.layer or self.filter >= kernel.shape[-1]:
-                self.filter = int((kernel**2).sum(axis=(0, 1, 2)).argmax())  # never a dead one
-            self._gallery_of, self.pointed = (self.network, self.layer), None
-            untrained = np.asarray(self._untrained.weights[self.layer]["kernel"])
-            title = "Trained" if self.network.training else "This network"
-            self._gallery = Gallery(untrained, kernel, self.layer, title)
+        self._gallery = self.cached("gallery", self.layer, partial(self._new_gallery, kernel))
         self._measurer.ask(self.network, self.off)
         shown, off = self._shown(), self.off.get(self.layer, ())
         self._switch.description = (
@@ -149,12 +145,24 @@ class FilterGallery(InputWidget):
                 with self.hold_trait_notifications():
                     self.filter, self.pointed = ahead, None
 
+    def _new_gallery(self, kernel: np.ndarray) -> Gallery:
+        if self._filter_is_of != self.layer or self.filter >= kernel.shape[-1]:
+            self.filter = int((kernel**2).sum(axis=(0, 1, 2)).argmax())  # never a dead one
+        self._filter_is_of, self.pointed = self.layer, None
+        untrained = np.asarray(self._untrained.weights[self.layer]["kernel"])
+        title = "Trained" if self.network.training else "This network"
+        return Gallery(untrained, kernel, self.layer, title)
+
+    def _read_with_filters_off(self) -> Reading | None:
+        if self.reading and self.off:
+            return self.changed_network.read(self.reading.image, frame=False)
+        return self.reading
+
     def _answer_panels(self) -> list[Panel]:
         reading = self.reading
-        if self._answer_of != (reading, self.off):
-            self._answer_of, self._changed_reading = (reading, self.off), reading
-            if reading and self.off:
-                self._changed_reading = self.changed_network.read(reading.image, frame=False)
+        self._changed_reading = self.cached(
+            "read", (reading, self.off), self._read_with_filters_off
+        )
         head, *panels = self._answer.panels(self._changed_reading)
         note = self._off_text()
         if reading and self.off:
@@ -166,7 +174,8 @@ class FilterGallery(InputWidget):
         note = "give images as data= to see" if done else "searching the images…"
         patches = sample.patches(self.layer, shown, PATCHES) if sample else []
         rows = [("all filters on", sample.accuracy if sample else None)]
-        rows += [(self._off_text(), self.accuracy)] * bool(self.off)
+        if self.off:
+            rows.append((self._off_text(), self.accuracy))
         measurable = not done or (sample and sample.accuracy is not None)
         panels = [
             map_panel(maps_of(self.network, self._changed_reading, self.layer)[..., shown]),
@@ -183,7 +192,7 @@ class FilterGallery(InputWidget):
 
     def _off_text(self) -> str:
         count = sum(map(len, self.off.values()))
-        return f"{count} filter{'s' * (count > 1)} off" if count else "all filters on"
+        return f"{counted(count, 'filter')} off" if count else "all filters on"
 
     def _toggle(self) -> None:
         self._set_off({*self.off.get(self.layer, ())} ^ {self.filter})

@@ -47,9 +47,9 @@ def _tile(character: Character, tile: Rect) -> list[Mark]:
     label = Text(middle, tile.bottom + 20, character.label, 15, colour, "center", True).within(40)
     share = "sign" if character.confidence is None else percent(character.confidence)
     marks: list[Mark] = [
-        label._replace(text=label.text + "?" * character.doubtful),
+        label._replace(text=f"{label.text}?") if character.doubtful else label,
         Text(middle, tile.bottom + 36, share, 11.5, MUTED, "center"),
-        *[Outline(tile, ORANGE, 2.5)] * character.doubtful,
+        *([Outline(tile, ORANGE, 2.5)] if character.doubtful else []),
     ]
     if character.image is None:
         sign = Text(middle, tile.bottom - 12, character.label, 40, INK, "center")

@@ -117,5 +117,6 @@ def page_picture(writing: Writing | None, layout: PageLayout, chosen: tuple[int,
 
 def _tag(character: Character, box: Rect, colour: str) -> list[Mark]:
     label = Text(box.x + 2, box.y - 4, character.label, 11, CARD, bold=True).within(40)
-    label = label._replace(text=label.text + "?" * character.doubtful)
+    if character.doubtful:
+        label = label._replace(text=f"{label.text}?")
     return [Box(Rect(box.x - 1, box.y - 14, label.width + 6, 13), colour), label]

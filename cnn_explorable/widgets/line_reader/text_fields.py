@@ -2,12 +2,13 @@
 
 import html
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 import ipywidgets
 
 from cnn_explorable.ink.lines.writing import TextLine, Writing
 from cnn_explorable.widgets.core.files import download_link
+from cnn_explorable.widgets.core.listening import fill, listen
 from cnn_explorable.widgets.line_reader.totals_picture import amount_words, total_words
 
 
@@ -17,22 +18,13 @@ class LineField(ipywidgets.Box):
         self._amount, self._note = (ipywidgets.HTML().add_class(c) for c in ("cx-sum", "cx-note"))
         super().__init__([self.field, self._amount, self._note])
         self.add_class("cx-line")
-        self._number, self._on_text, self._filling = number, on_text, False
-        self.field.observe(self._typed, "value")
+        listen(self.field, partial(on_text, number))
 
     def show(self, line: TextLine, check: str) -> None:
-        self._filling = True
-        try:
-            self.field.value = line.text
-        finally:
-            self._filling = False
+        fill(self.field, value=line.text)
         self._amount.value = _span(amount_words(line))
         was = "" if line.typed is None else f"Corrected. It was read as {line.read}"
         self._note.value = _span(check, "cx-doubt") if check else _span(was)
-
-    def _typed(self, change: Any) -> None:
-        if not self._filling:
-            self._on_text(self._number, change.new)
 
 
 class TextFields(ipywidgets.VBox):

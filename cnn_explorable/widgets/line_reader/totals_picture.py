@@ -5,7 +5,16 @@ from PIL import Image
 from cnn_explorable.ink.lines.amounts import written
 from cnn_explorable.ink.lines.writing import TextLine, Writing
 from cnn_explorable.pictures.colours import INK, MUTED, ORANGE, RULE
-from cnn_explorable.pictures.marks import SHARPNESS, Box, Mark, Outline, Picture, Rect, Text
+from cnn_explorable.pictures.marks import (
+    SHARPNESS,
+    Box,
+    Mark,
+    Outline,
+    Picture,
+    Rect,
+    Text,
+    counted,
+)
 from cnn_explorable.pictures.png import MARGIN, render, stacked
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading
 
@@ -27,7 +36,7 @@ def total_words(writing: Writing | None) -> tuple[str, str]:
     if writing.total is None:
         return "", ""
     count = sum(map(bool, writing.checks))
-    note = f"Check {count} line{'s' * (count > 1)} before you trust it." if count else ""
+    note = f"Check {counted(count, 'line')} before you trust it." if count else ""
     return written(writing.total, writing.decimal_mark), note
 
 

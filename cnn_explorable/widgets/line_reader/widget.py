@@ -7,6 +7,7 @@ from itertools import cycle
 from typing import Any, NamedTuple
 
 import ipywidgets
+import numpy as np
 import traitlets
 from PIL import Image
 
@@ -19,8 +20,7 @@ from cnn_explorable.networks.architectures import pretrained
 from cnn_explorable.networks.network import Network
 from cnn_explorable.widgets.core.card import Card, Problem
 from cnn_explorable.widgets.core.controls import Choice
-from cnn_explorable.widgets.core.jobs import Jobs
-from cnn_explorable.widgets.core.pad_input import WidePad
+from cnn_explorable.widgets.core.pad_input import PadDrawing, PadInput
 from cnn_explorable.widgets.core.state import State
 from cnn_explorable.widgets.line_reader.corrections import Corrections
 from cnn_explorable.widgets.line_reader.page_picture import PageLayout, lay_out
@@ -32,6 +32,7 @@ from cnn_explorable.widgets.line_reader.totals_picture import (
     total_words,
 )
 
+_ASPECT, _PEN_WIDTH = 5, 0.025  # the pad's width and its pen's, over its height
 _FIGURES = ("19,90 4,35 -2,50", "2718 31 450")
 _WORDS = ("READ THIS LINE", "Keep it apart", "quick brown fox")
 
@@ -53,12 +54,19 @@ class LineReader(Card):
     decimal_mark = traitlets.Unicode(None, allow_none=True)
 
     def __init__(self, network: Network | None = None, source: Any = None) -> None:
-        self.state = State(pretrained("digits") if network is None else network)
-        self.jobs, self._corrections = Jobs(self.state), Corrections()
-        self.pad = WidePad(
-            self.state, self._read_later, lambda: self._read_later(self._example()), SPACING_HINT
-        )
-        self.fields = TextFields(self._typed)
+        super().__init__(State(pretrained("digits") if network is None else network))
+        self._corrections = Corrections()
+        self.pad = PadInput(
+            self.state,
+            on_drawing=self._read_later,
+            on_photo=lambda name, content: self._read_later(content),
+            on_example=lambda: self._read_later(self._example()),
+            title="Write a line or two",
+            aspect=_ASPECT,
+            pen_width=_PEN_WIDTH,
+        ).add_class("cx-wide")
+        self.pad.children += (ipywidgets.HTML(SPACING_HINT).add_class("cx-reach"),)
+        self.fields = TextFields(self.state.reported(self.correct))
         self._turns = cycle(range(3))
         self.views = PageViews(partial(self.state.show, frame=False, caption="From a line."))
         self._networks = {"digits": self.state.network} if network is None else {}
@@ -72,11 +80,11 @@ class LineReader(Card):
         )
         options.add_class("cx-row").add_class("cx-options")
         middle = ipywidgets.HBox([self.views.page, self.fields]).add_class("cx-layout")
-        super().__init__([self.pad, Problem(self.state), options, middle, self.views.tiles])
+        self.fill([self.pad, Problem(self.state), options, middle, self.views.tiles])
         self.add_class("cx-line-reader")
         self.show(self._example() if source is None else source)
         self.observe(self._refresh, "decimal_mark")
-        self.state.observe(lambda _: self._read_later(self._wanted), "network")
+        self.state.watch(self._read_again, "network")
 
     def show(self, source: Any) -> None:
         """Read anything that `read_line` takes, or None to clear. Bad input changes nothing."""
@@ -114,6 +122,9 @@ class LineReader(Card):
         marks = [("either", ""), ("point", "."), ("comma", ",")]
         self._mark_menu.offer(marks, self.decimal_mark or "")
 
+    def _read_again(self, _: object) -> None:
+        self._read_later(self._wanted)
+
     def _read_later(self, source: Any) -> None:
         network, self._wanted = self.state.network, source
         self._busy.value = "" if isinstance(source, Drawing) else "Reading the photo…"
@@ -141,7 +152,8 @@ class LineReader(Card):
     def _take(self, page: _Page) -> None:
         self._page, self._wanted = page, page.source
         self._busy.value = self.state.problem = ""
-        self.pad.follow(page.source)
+        if not isinstance(page.source, PadDrawing):
+            self.pad.put(_fitted_to_pad(page.source), sample=True)
         self._refresh()
         self.views.show(page.writing, page.layout)
 
@@ -160,13 +172,18 @@ class LineReader(Card):
         self.describe(f"{said} Total {total}. {note}" if total else said)
         self.set_trait("writing", writing)
 
-    def _typed(self, line: int, text: str) -> None:
-        with self.state.reporting():
-            self.correct(line, text)
-
     @traitlets.validate("decimal_mark")
     def _known(self, proposal: Any) -> str | None:
         return checked_mark(proposal.value)
+
+
+def _fitted_to_pad(source: Any) -> list[np.ndarray]:
+    if not (isinstance(source, Drawing) and source):
+        return []
+    points = np.concatenate(source.strokes)
+    low, high, room = points.min(axis=0), points.max(axis=0), np.array([_ASPECT, 1])
+    shrink = ((high - low) / room).max() / 0.75 or 1
+    return [(stroke - (low + high) / 2) / shrink + room / 2 for stroke in source.strokes]
 
 
 def _read(network: Network, source: Any) -> _Page:

@@ -61,7 +61,8 @@ def matrix_panel(confusions: Confusions) -> Panel:
         x, y = grid.x + (column + 0.5) * cell, grid.y + (row + 0.5) * cell + size * 0.36
         colour = text_colour_on(shades[row, column])
         count = Text(x, y, str(matrix[row, column]), size, colour, "center")
-        marks += [count] * bool(count.width <= cell)
+        if count.width <= cell:
+            marks.append(count)
     y = HEIGHT - 6
     marks += legend(_SQUARE.right, y, "wrong: 0", f"{worst:,} images", signed_shades(_RAMP**0.5, 1))
     marks += legend(_SQUARE.x + 144, y, "right: 0%", "100%", ink_shades(_RAMP))
@@ -76,7 +77,9 @@ def gallery_panel(confusions: Confusions, pair: Pair | None, page: int) -> Panel
     title = "Its most confident errors"
     if pair:
         title = f"{classes[pair[0]][:14]} read as {classes[pair[1]][:14]}"
-    note = f"{len(shown)} of {len(rows):,}" + f", after the first {first:,}" * bool(first)
+    note = f"{len(shown)} of {len(rows):,}"
+    if first:
+        note += f", after the first {first:,}"
     marks: list[Mark] = heading(whole._replace(x=GALLERY.x), title, note, WIDTH - GALLERY.x)
     key = "label → answer, and how sure. Click one to open it." if len(rows) else "There are none."
     marks.append(Text(GALLERY.x, HEADING + 12, key, 11, MUTED))

@@ -7,10 +7,11 @@ import ipywidgets
 import traitlets
 from PIL import Image
 
-from cnn_explorable.data.catalogue import data_for
 from cnn_explorable.data.examples import Dataset, Examples
+from cnn_explorable.data.sampling import validation_images
 from cnn_explorable.errors import InputError
 from cnn_explorable.explain.confusions import Confusions, Pair, score
+from cnn_explorable.networks.default_data import NO_DATA, data_for
 from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.marks import Picture
 from cnn_explorable.widgets.core.checks import checked_choice
@@ -24,7 +25,6 @@ from cnn_explorable.widgets.mistakes.tabs import MatrixTab, QuizTab
 
 _VIEWS = {"Confusions": "matrix", "By class": "classes", "Quiz": "quiz"}
 _BRUSHES = {"ink": 1, "erase": 0}
-_NO_DATA = "No built-in data set has this network’s classes. Give one as data=."
 _EDITOR = 0
 
 
@@ -42,12 +42,9 @@ class Mistakes(InputWidget):
     def __init__(self, network: Any = None, *, data: Dataset | Examples | None = None) -> None:
         super().__init__(network, pad=False, data=data)
         if data is not None:
-            self.network.check_examples(data.validation if isinstance(data, Dataset) else data)
-        self._data, self._editor, self._progress = (
-            data,
-            PixelEditor(self.state),
-            Progress(self.jobs),
-        )
+            self.network.check_examples(validation_images(data)[0])
+        self._editor, self._progress = PixelEditor(self.state), Progress(self.jobs)
+
         self._chart = ipywidgets.Output().add_class("cx-chart")
         self._more = self.button("Show more", self.more)
         self.confusions: Confusions | None = None
@@ -75,7 +72,7 @@ class Mistakes(InputWidget):
         if index not in range(len(examples)):
             raise InputError(f"There is no image {index}. Choose from 0 to {len(examples) - 1:,}.")
         caption = f"{title} {index}, labelled {examples.classes[examples.labels[index]]}"
-        self.state.show(examples.images[index], frame=False, caption=caption)
+        self.state.show(examples.images[index] / 255, frame=False, caption=caption)
 
     def guess(self, label: str) -> None:
         """Answer the quiz's next question."""
@@ -154,13 +151,13 @@ class Mistakes(InputWidget):
         return self.confusions and {"matrix": self._matrix, "quiz": self._quiz}.get(self.view)  # type: ignore[return-value]
 
     def _scoring(self, network: Network) -> Generator[float, None, Confusions | None]:
-        data = data_for(network.classes, self._data)
-        if isinstance(data, Dataset):
-            return (yield from score(network, data.validation, f"{data.title}, validation images"))
-        return None if data is None else (yield from score(network, data, "Your images"))
+        if (data := data_for(network, self.data)) is None:
+            return None
+        examples, title = validation_images(data)
+        return (yield from score(network, examples, title)) if len(examples) else None
 
     def _show(self, confusions: Confusions | None) -> None:
-        self.confusions, self._waiting = confusions, _NO_DATA
+        self.confusions, self._waiting = confusions, NO_DATA
         if confusions:
             self._matrix = MatrixTab(confusions, self.send, self._choose)
             self._quiz = QuizTab(confusions, self.send)
@@ -175,7 +172,7 @@ class Mistakes(InputWidget):
     def _scored(self) -> Confusions:
         self._finish()
         if self.confusions is None:
-            raise InputError(_NO_DATA)
+            raise InputError(NO_DATA)
         return self.confusions
 
     def _figure(self) -> tuple[dict[str, Any], ...]:

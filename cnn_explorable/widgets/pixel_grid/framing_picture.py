@@ -44,7 +44,7 @@ def step_panels(
         "only shrunk to 28 × 28",
         "moved to the middle",
         f"{framing.size:g} pixels long",
-        f"{framing.pen:g}-pixel pen" + ", centred by mass" * (framing.centre == "mass"),
+        f"{framing.pen:g}-pixel pen" + (", centred by mass" if framing.centre == "mass" else ""),
     )
     for place, (step, title, note) in enumerate(zip(STEPS, _TITLES, notes, strict=True), 1):
         tile = _TILES.tile(place)

@@ -57,7 +57,6 @@ class PixelGrid(InputWidget):
         super().__init__(source, **options)
         self.view = view
         self._raw, self._opening = RawInput(self.network, None), False
-        self._painted: tuple[object, ...] = ()  # what the panels were made from
         if self.reading:  # an edge, where the numbers are neither 0 nor 1
             self.pixel = divmod(np.abs(self.reading.image - 0.6).argmin(), SIDE)
         self._follow_input()
@@ -86,9 +85,10 @@ class PixelGrid(InputWidget):
         self._follow_input()
         seen, basis = self.seen, (self._raw, self.view, self._step())
         image = seen.image if seen else np.zeros((SIDE, SIDE))
-        if basis != self._painted:  # pointing repaints little
-            self._painted, self._panels = basis, (self._ends.panels(seen), self._below(image))
-        ends, panels = self._ends.picture(self._panels[0], None), self._panels[1]
+        top, panels = self.cached(  # pointing repaints little
+            "panels", basis, lambda: (self._ends.panels(seen), self._below(image))
+        )
+        ends = self._ends.picture(top, None)
         if self.view == "colour":
             return [ends, channels_picture(panels, self.photo, self.photo_pixel)]
         if self.view == "framing":
@@ -140,7 +140,7 @@ class PixelGrid(InputWidget):
         return "on" if self.framing == "on" or self.framing not in self._raw.steps else self.framing
 
     def _below(self, image: np.ndarray) -> list[Panel]:
-        raw, opening = self._raw, "opening your photo…" * self._opening
+        raw, opening = self._raw, "opening your photo…" if self._opening else ""
         if self.view == "colour":
             return channel_panels(raw.colours, opening or raw.colour_note)
         if self.view == "framing":
@@ -150,9 +150,10 @@ class PixelGrid(InputWidget):
         return number_panels(image)
 
     def _follow_input(self) -> None:
+        self.cached("input", self.reading, self._take_input)
+
+    def _take_input(self) -> None:
         reading, source = self.reading, self.state.source
-        if self._raw.reading is reading and self._raw.network is self.network:
-            return
         strokes = as_on_pad(source) if reading and isinstance(source, Drawing) else None
         self._raw = raw = RawInput(self.network, reading, strokes)
         self._opening = bool(reading and not strokes and self.state.reframed)

@@ -6,7 +6,7 @@ from cnn_explorable.explain.cells import Cell
 from cnn_explorable.explain.pooling import Comparison, Disturbance, winners
 from cnn_explorable.pictures.colours import INK, MUTED, ORANGE, PANEL, ink_shades
 from cnn_explorable.pictures.equations import Term, equation, term
-from cnn_explorable.pictures.marks import Box, Cells, Mark, Panel, Picture, Rect, Text
+from cnn_explorable.pictures.marks import Box, Cells, Mark, Panel, Picture, Rect, Text, counted
 from cnn_explorable.pictures.network.input_and_answer import SQUARE
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading
@@ -44,7 +44,7 @@ def change_panels(comparison: Comparison, image: np.ndarray, how: Disturbance) -
     head = Rect(_CHANGED.x, 0, SQUARE + 16, HEADING)
     area = Rect(head.right, 0, BESIDE - head.right, HEADING + SQUARE)
     count, x = comparison.original.unpooled.shape[-1], area.x
-    marks = heading(area, "Change", f"in {count} map{'s' * (count > 1)}")
+    marks = heading(area, "Change", f"in {counted(count, 'map')}")
     for place, (name, share) in enumerate(zip(NAMES, comparison.changes(), strict=True)):
         y = HEADING + 18 + 52 * place
         marks += [
@@ -65,6 +65,11 @@ def change_panels(comparison: Comparison, image: np.ndarray, how: Disturbance) -
 
 def disturbance_text(how: Disturbance) -> str:
     right, down, noise = how
-    parts = [f"{abs(right)} {'right' if right > 0 else 'left'}"] * bool(right)
-    parts += [f"{abs(down)} {'down' if down > 0 else 'up'}"] * bool(down)
-    return ", ".join(parts + [f"noise {noise:.2f}"] * bool(noise)) or "not at all"
+    parts = []
+    if right:
+        parts.append(f"{abs(right)} {'right' if right > 0 else 'left'}")
+    if down:
+        parts.append(f"{abs(down)} {'down' if down > 0 else 'up'}")
+    if noise:
+        parts.append(f"noise {noise:.2f}")
+    return ", ".join(parts) or "not at all"

@@ -62,7 +62,6 @@ class PoolingComparison(LayerSelection):
     ) -> None:
         super().__init__(source, pad=pad, data=data)
         self.layer = self.layer_names()[0] if layer is None else layer
-        self._painted: tuple[Any, ...] = ()
         self._input_section = InputSection(GUTTER)
         self._choices = [
             Choice("Layer", self.state, lambda name: setattr(self, "layer", name)),
@@ -105,17 +104,8 @@ class PoolingComparison(LayerSelection):
 
     def pictures(self) -> list[Picture]:
         self.update_choices()
-        showing = (
-            self.network,
-            self.reading,
-            self.layer,
-            self.maps,
-            self.size,
-            self._disturbance(),
-        )
-        if showing != self._painted:  # pointing moves only the outlines
-            self._paint()
-            self._painted = showing
+        showing = (self.reading, self.layer, self.maps, self.size, self._disturbance())
+        self.cached("panels", showing, self._paint)  # pointing moves only the outlines
         cell, height = self.selected(), self._input_section.bottom + 4
         blocks = [line for row in self._rows for line in row.outlines(cell)] if cell else []
         region = input_behind(self.network, cell, self.size) if cell else None

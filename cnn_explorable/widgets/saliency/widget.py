@@ -43,9 +43,6 @@ class Saliency(InputWidget):
 
     def __init__(self, network: Any = None, *, data: Dataset | Examples | None = None) -> None:
         super().__init__(network, data=data)
-        self._covering: object = None  # the reading and the cover that `_changes` is for
-        self._changes: np.ndarray | None = None
-        self._painted: object = None
         self._menu = Choice("For and against", self.state, partial(setattr, self, "target"))
         sizes = ipywidgets.ToggleButtons(
             options=[(f"{side} × {side}", side) for side in _COVERS], description="Cover"
@@ -60,20 +57,14 @@ class Saliency(InputWidget):
         self.add_class("cx-choices")
 
     def adapt(self, network: Network) -> None:
-        self._ends, self._painted = ends_sheet(network), None
+        self._ends = ends_sheet(network)
         self.target = self.target if self.target in network.classes else ""
 
     def pictures(self) -> list[Picture]:
         reading, classes = self.reading, self.network.classes
         self._menu.offer([("its answer", ""), *zip(classes, classes, strict=True)], self.target)
-        if self._covering != (reading, self.cover):
-            self._covering, self._changes = (reading, self.cover), None
-            if reading:
-                work = partial(covered_scores, self.network, reading.image, self.cover)
-                self.jobs.start("cover", work, partial(self._covered, self._covering))
-        if self._painted != (showing := (self._covering, self.target, self._changes is None)):
-            self._painted, self.evidence = showing, self._weigh()
-            self._panels = self._ends.panels(reading), saliency_panels(self.evidence)
+        self._covering = self.cached("covering", (reading, self.cover), self._start_covering)
+        self.cached("panels", (reading, self.cover, self.target, len(self._covering)), self._paint)
         pixel, cells = self._pixel(), []
         if pixel:
             target = classes.index(self.evidence.name)
@@ -82,9 +73,9 @@ class Saliency(InputWidget):
         return [ends, saliency_picture(self._panels[1], self.evidence, pixel)]
 
     def picture(self, note: str = "") -> Image.Image:
-        if self.reading and self._changes is None:  # a still cannot wait for the job
-            changes = covered_scores(self.network, self.reading.image, self.cover)
-            self._covered(self._covering, changes)
+        if self.reading and not self._covering:  # a still cannot wait for the job
+            self._covering.append(covered_scores(self.network, self.reading.image, self.cover))
+            self.redraw()
         return super().picture(note)
 
     def summary(self) -> str:
@@ -109,10 +100,22 @@ class Saliency(InputWidget):
         elif key in (*ARROWS, "Escape"):
             self.pointed = next_place(self._pixel(), key, SIDE)
 
-    def _covered(self, covering: object, changes: np.ndarray) -> None:
-        if covering == self._covering:
-            self._changes = changes
+    def _start_covering(self) -> list[np.ndarray]:
+        """A list that gets the scores' changes when the job is done."""
+        found: list[np.ndarray] = []
+
+        def done(changes: np.ndarray) -> None:
+            found.append(changes)
             self.redraw()
+
+        if self.reading:
+            work = partial(covered_scores, self.network, self.reading.image, self.cover)
+            self.jobs.start("cover", work, done)
+        return found
+
+    def _paint(self) -> None:
+        self.evidence = self._weigh()
+        self._panels = self._ends.panels(self.reading), saliency_panels(self.evidence)
 
     def _weigh(self) -> Evidence:
         if (reading := self.reading) is None:
@@ -121,7 +124,7 @@ class Saliency(InputWidget):
         name = self.target or reading.label
         target, scores = reading.classes.index(name), reading.layers[self.network.stages[-2].name]
         odds = float(log_odds(scores, target))
-        lost = None if self._changes is None else odds - log_odds(scores + self._changes, target)
+        lost = odds - log_odds(scores + self._covering[0], target) if self._covering else None
         slopes = gradient(self.network, reading.image, target)
         return Evidence(name, reading.image, odds, slopes, self.cover, lost)
 

@@ -102,7 +102,9 @@ class Columns:
         for place, (value, text) in enumerate(zip(values.tolist(), texts, strict=True)):
             slot, height = self._slot(place, area), round(value * area.height * 2) / 2
             bar = slot._replace(y=slot.bottom - height, height=height)
-            marks += [Box(slot, PANEL), *[Box(bar, ORANGE)] * (height > 0)]
+            marks.append(Box(slot, PANEL))
+            if height > 0:
+                marks.append(Box(bar, ORANGE))
             marks += self._under(slot, text, INK if value >= 0.005 else MUTED)
         return Panel(whole, marks)
 

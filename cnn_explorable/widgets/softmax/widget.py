@@ -19,6 +19,7 @@ from cnn_explorable.networks.results import Reading
 from cnn_explorable.pictures.marks import Picture, number, percent
 from cnn_explorable.pictures.network.inspector import inspector
 from cnn_explorable.widgets.core.checks import checked_choice
+from cnn_explorable.widgets.core.listening import fill, listen
 from cnn_explorable.widgets.core.view import ARROWS, Point
 from cnn_explorable.widgets.core.widget import InputWidget
 from cnn_explorable.widgets.softmax.picture import Columns, hundred_picture
@@ -43,7 +44,6 @@ class Softmax(InputWidget):
         shared = getattr(source, "state", source) is self.state
         if not shared and (drawing := closest_call(self.network)):  # a sure answer shows little
             self.state.show(drawing, caption="Showing a close call. Draw your own on the pad.")
-        self._edited: Reading | None = self.reading
         self._limit = 0.0
         self._score = ipywidgets.FloatText(description="chosen score", step=_KEY_STEP)
         controls = [
@@ -54,7 +54,7 @@ class Softmax(InputWidget):
             self._score.add_class("cx-number"),
         ]
         self.lay_out(_LABELS, controls)
-        self._score.observe(self._reported(self._typed), "value")
+        listen(self._score, self.state.reported(self._set_score))
         for view, kind in zip(self._views, ("cx-still", "cx-drags", "cx-still"), strict=True):
             view.add_class(kind)
 
@@ -71,19 +71,17 @@ class Softmax(InputWidget):
         return self._result().probabilities
 
     def adapt(self, network: Network) -> None:
-        self.edits = {}
         if self.selected not in network.classes:
             self.selected = None
 
     def pictures(self) -> list[Picture]:
-        if self.reading is not self._edited:
-            self._edited, self.edits, self._limit = self.reading, {}, 0
+        self.cached("edits", self.reading, self._forget_edits)
         scores, result, place = self.scores, self._result(), self._place()
         # The scale only grows, so that it stays still under a drag.
         if (largest := np.abs(scores).max()) > self._limit or not self._limit:
             self._limit = 5 * math.ceil(largest / 5 + 0.3)
         self._columns = Columns(self.network.classes, self._limit)
-        self._score.value = round(scores[place], 2)
+        fill(self._score, value=round(scores[place], 2))
         whose = "with your changes" if self.edits else "" if self.reading else "nothing to read yet"
         arithmetic = explain(self.network, result, Cell("softmax", (place,)))
         return [
@@ -96,7 +94,7 @@ class Softmax(InputWidget):
         result, place = self._result(), self._place()
         score, share = number(self.scores[place]), percent(result.probabilities[place])
         start = f"Read as {result.label}" if self.reading or self.edits else "Nothing to read yet"
-        changed = ", with your changes" * bool(self.edits)
+        changed = ", with your changes" if self.edits else ""
         return f"{start}{changed}. {result.classes[place]}: score {score}, share {share}."
 
     def on_point(self, picture: int, place: Point | None) -> None:
@@ -139,9 +137,8 @@ class Softmax(InputWidget):
     def _set_all(self, scores: np.ndarray) -> None:
         self.edits = dict(zip(self.network.classes, scores, strict=True))
 
-    def _typed(self, change: Any) -> None:
-        if not self._redrawing:
-            self._set_score(change.new)
+    def _forget_edits(self) -> None:
+        self.edits, self._limit = {}, 0
 
     def _tie(self) -> None:
         scores = self.scores

@@ -11,7 +11,7 @@ _HEIGHT = 218
 _FIX, _COST = Rect(0, 0, 388, _HEIGHT), Rect(420, 0, WIDTH - 420, _HEIGHT)
 _TAUGHT = Tiles(0, 140, SIDE, 5, 5, 2, gap=7)
 _BROKEN = Tiles(_COST.x, 140, SIDE, 7, 7, 2, gap=7)
-_NO_DATA = "Not measured: no data set has these classes. Give one as data=."
+_NO_DATA = "Not measured: this network’s data set is unknown. Give it as data=."
 
 
 def fix_words(lesson: Lesson) -> str:
@@ -25,7 +25,7 @@ def cost_words(lesson: Lesson) -> str:
         return _NO_DATA
     points = 100 * (lesson.scored.accuracy - lesson.original.accuracy)
     counts = f"of {len(lesson.scored.labels):,} images, {len(lesson.broken):,} newly wrong"
-    change = "+" * (points > 0) + number(points)
+    change = f"+{number(points)}" if points > 0 else number(points)
     return f"{change} points: {counts} and {len(lesson.mended):,} newly right."
 
 

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import traitlets
 
-from cnn_explorable.data.catalogue import data_for
 from cnn_explorable.data.examples import Dataset, Examples
+from cnn_explorable.data.sampling import validation_images
 from cnn_explorable.errors import InputError
 from cnn_explorable.explain.cells import INPUT, Cell, Region
 from cnn_explorable.explain.teaching import Lesson, learn
+from cnn_explorable.networks.default_data import data_for
 from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.marks import Picture
 from cnn_explorable.pictures.network.layout import ends_sheet
@@ -35,8 +36,8 @@ class Teach(InputWidget):
     def __init__(self, network: Any = None, *, data: Dataset | Examples | None = None) -> None:
         super().__init__(network, data=data)
         if data is not None:
-            self.network.check_examples(data.validation if isinstance(data, Dataset) else data)
-        self._data, self._progress = data, Progress(self.jobs)
+            self.network.check_examples(validation_images(data)[0])
+        self._progress = Progress(self.jobs)
         self.lessons: list[Lesson] = []
         self._menu = Choice("It should be", self.state, partial(setattr, self, "label"))
         self._teach = self.button("Teach it", self.teach).add_class("cx-go")
@@ -50,7 +51,7 @@ class Teach(InputWidget):
         )
         self._views[1].add_class("cx-still")
         self.add_class("cx-choices").add_class("cx-teach")
-        self.state.observe(self.redraw, "problem")  # a lesson that fails is no longer under way
+        self.state.watch(self.redraw, "problem")  # a lesson that fails is no longer under way
 
     @property
     def original(self) -> Network:
@@ -120,7 +121,7 @@ class Teach(InputWidget):
         self, network: Network, image: np.ndarray, label: str
     ) -> Generator[float, None, Lesson]:
         last = self.lessons[-1] if self.lessons else None
-        data = data_for(network.classes, self._data)
+        data = data_for(network, self.data)
         return (yield from learn(network, image, label, data, last))
 
     def _learned(self, lesson: Lesson) -> None:

@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from typing import ClassVar, Literal
 
 from cnn_explorable.data.examples import Examples
+from cnn_explorable.ipython.memory import release_freed_memory
 from cnn_explorable.training.run import Run
 from cnn_explorable.training.timeline import Timeline
-from cnn_explorable.widgets.core.kernel_patches import release_freed_memory
 
 PACE = 0.4  # seconds between snapshots; Pause and Stop drop the steps under way, so need not wait
 Status = Literal["running", "paused", "ended"]
@@ -93,12 +93,12 @@ class BackgroundRun:
             while self.status == "running" or self._single_steps:
                 single = self.status != "running"
                 self._single_steps = self._single_steps - 1 if single else 0
-                memory = self.run.memory
+                optimizer_state = self.run.optimizer_state
                 await asyncio.to_thread(self._work, single)
                 if self.status == "ended":
                     return
                 if self.status == "paused" and not single:  # back to where Pause was pressed
-                    self.run.snapshot, self.run.memory = self.snapshot, memory
+                    self.run.snapshot, self.run.optimizer_state = self.snapshot, optimizer_state
                     await asyncio.to_thread(self.run.validate, self._validation)
                     if self.status == "ended":
                         return

@@ -22,7 +22,7 @@ class NetworkFiles(ipywidgets.HBox):
         self.upload = Upload(
             state, self._open, label="Upload", accept=".safetensors", limit=_UPLOAD_LIMIT
         )
-        state.observe(self._withdraw, "network")
+        state.watch(self._withdraw, "network")
         super().__init__([download, self._link, self.upload])
         self.add_class("cx-row")
 

@@ -15,12 +15,14 @@ def run_name(number: int, labels: dict[str, str], first: dict[str, str], continu
     differences = [f"{name} {value}" for name, value in labels.items() if value != first[name]]
     if number == 1:
         differences = [labels["optimiser"], f"rate {labels['rate']}"]
-    return f"{number}: " + (", ".join(differences + ["continued"] * continued) or "same as 1")
+    if continued:
+        differences.append("continued")
+    return f"{number}: " + (", ".join(differences) or "same as 1")
 
 
 def recipe_so_far(run: Run, steps: int) -> Recipe:
     """The recipe that ends where `run` is after `steps`."""
-    if steps == run.feed.total_steps:
+    if steps == run.batches.total_steps:
         return run.recipe
     changes = tuple(change for change in run.recipe.rate_changes if change[0] < steps)
     return replace(run.recipe, steps=steps, rate_changes=changes)

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
-from cnn_explorable.data.examples import Examples
+from cnn_explorable.data.sampling import sample
 from cnn_explorable.errors import InputError
 from cnn_explorable.networks.network import Network
 from cnn_explorable.training.recipes import Recipe
@@ -26,7 +24,9 @@ class Runs:
         self.current: BackgroundRun | None = None
         self._earlier: list[Recipe] = []
         self._name, self._offset = "", 0.0
-        self.validation = _spread(self.data.validation, VALIDATION_IMAGES)
+        if not len(self.data.validation):
+            raise InputError("The data set has no validation images. Set some aside.")
+        self.validation = sample(self.data.validation, VALIDATION_IMAGES)
 
     @property
     def status(self) -> str:
@@ -71,7 +71,7 @@ class Runs:
             images = len(self.data.train[: self._settings.recipe.examples])
             return 0, f"Ready to learn from {images:,} images of {self.data.title}."
         current, history = self.current, self.current.snapshot.history
-        total = current.run.feed.total_steps
+        total = current.run.batches.total_steps
         word = {"running": "Training", "paused": "Paused", "ended": "Stopped"}[current.status]
         text = f"{'Finished' if self.step == total else word}: step {self.step:,} of {total:,}"
         if current.status == "running" and not self.step:
@@ -79,18 +79,11 @@ class Runs:
         elif current.status == "running" and current.seconds_a_step:
             text += f", about {_duration((total - self.step) * current.seconds_a_step)} left"
         if len(history.validation_accuracy):
-            step = round(history.validation_epoch[-1] * current.run.feed.steps_per_epoch)
-            when = f" at step {step:,}" * (step != self.step and current.status != "running")
+            step = round(history.validation_epoch[-1] * current.run.batches.steps_per_epoch)
+            when = f" at step {step:,}" if step != self.step and current.status != "running" else ""
             text += f". {history.validation_accuracy[-1]:.1%} right{when}"
             text += f" on {len(self.validation):,} validation images of {self.data.title}"
         return self.step / total, text + "."
-
-
-def _spread(examples: Examples, most: int) -> Examples:
-    """Evenly through the set, in case it is sorted by class."""
-    if not len(examples):
-        raise InputError("The data set has no validation images. Set some aside.")
-    return examples[np.linspace(0, len(examples) - 1, min(most, len(examples))).astype(int)]
 
 
 def _duration(seconds: float) -> str:

@@ -12,6 +12,7 @@ from cnn_explorable.networks.editing import with_activation, with_classes, with_
 from cnn_explorable.networks.layers import Activation, Dropout, Layer, ReLU, Sigmoid, Tanh
 from cnn_explorable.networks.network import Network
 from cnn_explorable.training.recipes import CHOICES, Recipe
+from cnn_explorable.widgets.core.listening import fill
 
 _RATES = [float(f"{digit}e{power}") for power in range(-5, 2) for digit in (1, 3)][:-1]
 _MENUS: dict[str, tuple[str, Iterable[Any]]] = {
@@ -63,7 +64,7 @@ class Settings:
         name = next((name for name, layer in _ACTIVATIONS.items() if used == {layer}), "as built")
         _offer(self.controls["activation"], _ACTIVATIONS if used else (), name)
         _offer(self.controls["dropout"], (0, 0.1, 0.25, 0.5), _dropout(network))
-        self.controls["data"].value = self.data_for(network)
+        fill(self.controls["data"], value=self.data_for(network))
 
     def data_for(self, network: Network) -> str | None:
         """The first data set on offer that has the network's classes."""
@@ -109,8 +110,7 @@ def _dropout(network: Network) -> float:
 
 def _offer(menu: ipywidgets.Dropdown, values: Iterable[Any], chosen: Any) -> None:
     values = list(dict.fromkeys([*values, chosen]))
-    menu.options = [(_label(value), value) for value in values]
-    menu.index = values.index(chosen)
+    fill(menu, options=[(_label(value), value) for value in values], index=values.index(chosen))
 
 
 def _label(value: Any) -> str:

@@ -11,15 +11,17 @@ from IPython.display import display
 from PIL import Image
 
 from cnn_explorable.data.examples import Dataset
+from cnn_explorable.data.sampling import sample
 from cnn_explorable.errors import InputError
 from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.marks import Picture, Text
 from cnn_explorable.pictures.png import stacked
 from cnn_explorable.pictures.sections import WIDTH
 from cnn_explorable.training.history import History
-from cnn_explorable.training.recipes import Recipe
+from cnn_explorable.training.recipes import Recipe, with_enough_epochs
 from cnn_explorable.training.timeline import Moment
 from cnn_explorable.widgets.core.card import Card, Problem
+from cnn_explorable.widgets.core.listening import fill, listen
 from cnn_explorable.widgets.core.state import State
 from cnn_explorable.widgets.core.view import View
 from cnn_explorable.widgets.trainer.background_run import BackgroundRun
@@ -38,20 +40,17 @@ class Trainer(Card):
     """
 
     def __init__(self, network: Network, data: Dataset, recipe: Recipe | None = None) -> None:
-        self.state = State(network)
+        state = State(network)
         if not isinstance(data, Dataset):
             raise InputError(f'Give a data set, such as cx.local_dataset("digits"), not {data!r}.')
         network.check_examples(data.train)
+        super().__init__(state)
         BackgroundRun.pause_active()  # a re-run cell would leave its old Trainer going, unseen
         self._given = self._base = network  # the controls vary the base: given or uploaded
-        # A small set needs many epochs to make a hundred steps.
-        epochs = 1 if len(data.train) > 20_000 else max(3, min(3200 // len(data.train), 100))
-        self.settings = Settings(data, recipe or Recipe(epochs=epochs))
+        self.settings = Settings(data, recipe or with_enough_epochs(Recipe(), len(data.train)))
         self._chart, self._first_labels = LiveChart(), dict[str, str]()
-        self._quiet = False
-        super().__init__(self._build())
+        self.fill(self._build())
         self.add_class("cx-trainer")
-        self._view_count = 0  # from now on the browser counts the cells that show this widget
         self.observe(lambda change: None if change.new else self.pause(), "_view_count")
         self._adopt(network, "")
 
@@ -115,6 +114,11 @@ class Trainer(Card):
         self.stop()
         self._adopt(self._given, "Back to the network that you passed in.")
 
+    def close(self) -> None:
+        if self.comm is not None:
+            self.stop()
+        super().close()
+
     def picture(self, note: str = "") -> Image.Image:
         status = Picture.of(WIDTH, 30, [Text(0, 16, self._runs.progress()[1]).within(WIDTH)])
         return stacked([status, curves_picture(self._chart.curves), self._view.picture], note)
@@ -126,9 +130,7 @@ class Trainer(Card):
             self._buttons[name].on_click(self._callback(action))
         self._buttons["Start"].add_class("cx-main")
         for name, control in self.settings.controls.items():
-            control.observe(
-                self._callback(self._rebuild if name in ARCHITECTURE else self._steer), "value"
-            )
+            listen(control, self._callback(self._rebuild if name in ARCHITECTURE else self._steer))
         rate, epochs, *folded = self.settings.controls.values()
         self._bar, self._words = ipywidgets.FloatProgress(max=1), ipywidgets.HTML()
         self._view = View(
@@ -136,7 +138,7 @@ class Trainer(Card):
         ).add_class("cx-still")
         self._view.pointer.observe(lambda change: self._chart.fit(change.new), "width")
         self._time = ipywidgets.IntSlider(description="Timeline", max=0, readout=False)
-        self._time.observe(self._callback(self._show_network), "value")
+        listen(self._time, self._callback(self._show_network))
         self._moment, self._code = ipywidgets.Label(), ipywidgets.HTML()
         self._files = NetworkFiles(self.state, self._uploaded)
         folds = [ipywidgets.Box(folded).add_class("cx-row"), self._code]
@@ -152,12 +154,7 @@ class Trainer(Card):
         ]
 
     def _callback(self, action: Callable[[], None]) -> Callable[[Any], None]:
-        def call(_: Any) -> None:
-            if not self._quiet:
-                with self.state.reporting():
-                    action()
-
-        return call
+        return self.state.reported(lambda _: action())
 
     def _toggle(self) -> None:
         self.pause() if self.status == "running" else self.start()
@@ -193,16 +190,15 @@ class Trainer(Card):
         self._adopt(network, "Training now goes on from the uploaded network.")
 
     def _adopt(self, network: Network, notice: str) -> None:
-        self._base, self._quiet = network, True
+        self._base = network
         self.settings.match(network)
-        self._quiet = False
         self._begin(network, notice)
 
     def _begin(self, network: Network, notice: str) -> None:
         self._runs, self._notice = Runs(network, self.settings, self._show), notice
-        sample = self._runs.validation[:128]
-        wrong_first = np.argsort(network.evaluate(sample).right, kind="stable")
-        self._watched = sample[wrong_first[:WATCHED]]
+        some = sample(self._runs.validation, 128)
+        wrong_first = np.argsort(network.evaluate(some).right, kind="stable")
+        self._watched = some[wrong_first[:WATCHED]]
         self.state.problem = ""
         self._show(afresh=True)
 
@@ -220,10 +216,9 @@ class Trainer(Card):
             )
             self._chart.update_last(runs.curve())
         self._moments = list(current.timeline.moments) if current else [Moment(0, runs.start)]
-        self._quiet, last = True, len(self._moments) - 1
-        self._time.max, self._time.value = last, last
+        last = len(self._moments) - 1
+        fill(self._time, max=last, value=last)
         self._time.disabled = self.status == "running" or not last
-        self._quiet = False
         self._show_network(afresh)
 
     def _show_words(self) -> None:
@@ -237,6 +232,7 @@ class Trainer(Card):
         self._moment.value = f"step {step:,}"
         self._code.value = f"<pre>{html.escape(self.code)}</pre>"
         if afresh or network is not self.state.network:
-            self.state.network = network
-            guesses = network.predict(self._watched.images).argmax(axis=1)
+            with self.state.hold_trait_notifications():  # followers must never mix old and new
+                self.state.network, self.state.data = network, self._runs.data
+            guesses = network.evaluate(self._watched).probabilities.argmax(axis=1)
             self._view.show(filters_picture(network, self._watched, guesses))
