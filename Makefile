@@ -1,17 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+# A file's tests share a page or a kernel, so each file stays with one worker.
+PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-.PHONY: lab test lint
+.PHONY: lab test test-slow lint
 
 # Options go in ARGS: make lab ARGS="--no-browser --port 8899"
 lab: $(INSTALLED)
 	$(BIN)/cnn-explorable lab notebooks $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest tests
-	CNN_EXPLORABLE_STARTER=1 $(BIN)/python -m pytest --nbval --nbval-current-env \
-		--nbval-sanitize-with tests/unstable_output.cfg notebooks
+	$(PYTEST) -m "not slow" --nbval --nbval-current-env \
+		--nbval-sanitize-with tests/unstable_output.cfg tests notebooks
+
+test-slow: $(INSTALLED)
+	$(PYTEST) -m slow tests
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

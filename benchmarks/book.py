@@ -105,7 +105,10 @@ def walk(folder: Path, chapters: list[Path], hurry: float | None) -> None:
             if not back:
                 wait_for_kernel(page)
             run_all(page, None if back else hurry)
-            title, seconds = path.stem + ", again" * back, time.perf_counter() - began
+            title, seconds = (
+                f"{path.stem}, again" if back else path.stem,
+                time.perf_counter() - began,
+            )
             row(title, f"{seconds:.0f} s", gauge.peak(mark), alive(lab))
         print(f"\nPeak of the whole walk: {gauge.peak()}, of Binder's 2,000")
 

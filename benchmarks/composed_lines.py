@@ -29,7 +29,8 @@ def random_text(labels: Sequence[str], rng: np.random.Generator) -> str:
     words = ["".join(rng.choice(labels, rng.integers(3, 6))) for _ in range(2)]
     if labels[0].isdigit():
         words = [
-            "-" * (rng.random() < 0.2) + w[:-2] + rng.choice([".", ","]) + w[-2:] for w in words
+            ("-" if rng.random() < 0.2 else "") + w[:-2] + rng.choice([".", ","]) + w[-2:]
+            for w in words
         ]
     return " ".join(words)
 

@@ -18,8 +18,8 @@ def ours(shape: Shape, batch: int, augmentation: float = 0):
 
     layers = []
     for filters, size, pool in shape.convolutions:
-        layers += [cx.Conv(filters, size), cx.ReLU(), *[cx.MaxPool(pool)] * (pool > 1)]
-    layers += [cx.Flatten(), *[cx.BatchNorm()] * shape.norm]
+        layers += [cx.Conv(filters, size), cx.ReLU(), *([cx.MaxPool(pool)] if pool > 1 else [])]
+    layers += [cx.Flatten(), *([cx.BatchNorm()] if shape.norm else [])]
     for neurons in shape.dense:
         layers += [cx.Dense(neurons), cx.ReLU()]
     network = cx.Network(layers[:-1], [str(n) for n in range(shape.dense[-1])])
@@ -42,8 +42,12 @@ def pytorch(shape: Shape, batch: int):
     torch.set_flush_denormal(True)
     layers = []
     for filters, size, pool in shape.convolutions:
-        layers += [nn.LazyConv2d(filters, size), *[nn.MaxPool2d(pool)] * (pool > 1), nn.ReLU(True)]
-    layers += [nn.Flatten(), *[nn.LazyBatchNorm1d()] * shape.norm]
+        layers += [
+            nn.LazyConv2d(filters, size),
+            *([nn.MaxPool2d(pool)] if pool > 1 else []),
+            nn.ReLU(True),
+        ]
+    layers += [nn.Flatten(), *([nn.LazyBatchNorm1d()] if shape.norm else [])]
     for neurons in shape.dense:
         layers += [nn.LazyLinear(neurons), nn.ReLU(True)]
     model = nn.Sequential(*layers[:-1])
@@ -79,8 +83,12 @@ def keras(shape: Shape, batch: int):
 
     layers = [keras.Input((28, 28, 1)), kinds.Rescaling(1 / 255)]
     for filters, size, pool in shape.convolutions:
-        layers += [kinds.Conv2D(filters, size), *[kinds.MaxPool2D(pool)] * (pool > 1), kinds.ReLU()]
-    layers += [kinds.Flatten(), *[kinds.BatchNormalization()] * shape.norm]
+        layers += [
+            kinds.Conv2D(filters, size),
+            *([kinds.MaxPool2D(pool)] if pool > 1 else []),
+            kinds.ReLU(),
+        ]
+    layers += [kinds.Flatten(), *([kinds.BatchNormalization()] if shape.norm else [])]
     layers += [kinds.Dense(neurons, "relu") for neurons in shape.dense[:-1]]
     model = keras.Sequential([*layers, kinds.Dense(shape.dense[-1])])
     loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
@@ -105,10 +113,13 @@ def flax(shape: Shape, batch: int):
     rngs, layers, side, depth = nnx.Rngs(0), [], 28, 1
     for filters, size, pool in shape.convolutions:
         layers += [nnx.Conv(depth, filters, (size, size), padding="VALID", rngs=rngs), nnx.relu]
-        layers += [lambda x, p=(pool, pool): nnx.max_pool(x, p, p)] * (pool > 1)
+        layers += [lambda x, p=(pool, pool): nnx.max_pool(x, p, p)] if pool > 1 else []
         side, depth = (side - size + 1) // pool, filters
     width = side * side * depth
-    layers += [lambda x: x.reshape(len(x), -1), *[nnx.BatchNorm(width, rngs=rngs)] * shape.norm]
+    layers += [
+        lambda x: x.reshape(len(x), -1),
+        *([nnx.BatchNorm(width, rngs=rngs)] if shape.norm else []),
+    ]
     for inputs, neurons in zip([width, *shape.dense], shape.dense, strict=False):
         layers += [nnx.Linear(inputs, neurons, rngs=rngs), nnx.relu]
     model = nnx.Sequential(*layers[:-1])

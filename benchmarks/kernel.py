@@ -122,7 +122,7 @@ async def trainer_cost(name: str, network: cx.Network, epochs: float, rounds: in
         cx.train(network, data.train, recipe, progress=False)
         ratios.append((middle - began) / (time.perf_counter() - middle))
     row(
-        f"`Trainer` against `cx.train`, {epochs:g} epoch{'s' * (epochs != 1)} of {data.title}",
+        f"`Trainer` against `cx.train`, {data.title}, epochs={epochs:g}",
         f"{median(ratios) - 1:+.0%}",
         "+10%",
     )

@@ -61,7 +61,7 @@ def table(cores: set[int], arguments: argparse.Namespace) -> None:
     pythons = dict.fromkeys(("ours", "flax"), sys.executable)
     pythons |= dict.fromkeys(("pytorch", "keras"), arguments.peers_python)
     contenders = {name: Contender(name, python, cores) for name, python in pythons.items()}
-    print(f"\nImages a second on {len(cores)} core{'s' * (len(cores) > 1)}:\n")
+    print(f"\nImages a second on {len(cores)} {'cores' if len(cores) > 1 else 'core'}:\n")
     head("task", "network", "batch", "ours", "PyTorch", "Keras", "Flax", "ratio", "target")
     for case in CASES:
         if not re.search(arguments.only, f"{case.task} {case.shape} {case.batch}"):

@@ -1,4 +1,4 @@
-"""Rules for every test: none touches the user's data or the internet, and in CI none skips."""
+"""Rules for every test: none touches the user's data or the internet. In CI none skips or warns."""
 
 import os
 import socket
@@ -14,6 +14,17 @@ def pytest_configure(config):
     patch.delenv("CNN_EXPLORABLE_DATA", raising=False)
     patch.delenv("CNN_EXPLORABLE_STARTER", raising=False)
     patch.setenv("CNN_EXPLORABLE_CACHE", cache.name)
+
+    # A library's new release may warn of anything. That is for CI to catch, and not a learner.
+    if os.environ.get("CI"):
+        config.addinivalue_line("filterwarnings", "error")
+    else:
+        patch.setenv("PYTHONWARNINGS", "ignore")  # in kernels, whose output is compared
+
+    # Workers, kernels and commands compile the same few networks. A worker inherits the folder.
+    if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
+        patch.setenv("JAX_COMPILATION_CACHE_DIR", f"{cache.name}/compiled")
+        patch.setenv("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.1")
 
     # The official addresses are https. A proxy that refuses every connection keeps them out of
     # reach, also from the kernels and commands that tests start.

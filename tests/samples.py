@@ -39,6 +39,28 @@ def scrambled(layers, classes=DIGITS):
     return cx.Network(layers, classes, weights=weights)
 
 
+def random_layers(seed):
+    """A stack of any kinds of layer but dropout, which no two routes draw alike."""
+    rng, layers, side = np.random.default_rng(seed), [], 28
+
+    def one_of(*choices):
+        return choices[rng.integers(len(choices))]
+
+    for _ in range(one_of(1, 1, 2, 3)):
+        size, stride, padding = min(one_of(1, 2, 3, 4, 5), side), one_of(1, 1, 2), one_of(0, 0, 1)
+        side = (side + 2 * padding - size) // stride + 1
+        pool = min(one_of(1, 2, 2, 3, 5), side)
+        side //= pool
+        after = [one_of(cx.ReLU(), cx.ReLU(), cx.Tanh(), cx.Sigmoid())]
+        if pool > 1:
+            after.append(one_of(cx.MaxPool, cx.MaxPool, cx.AvgPool)(pool))
+        if one_of(True, True, False):
+            after.insert(rng.integers(len(after) + 1), cx.BatchNorm())
+        layers += [cx.Conv(one_of(3, 8, 17, 24), size, stride, padding), *after]
+    hidden = one_of([], [cx.BatchNorm()], [cx.Dense(20), cx.BatchNorm(), cx.ReLU()])
+    return [*layers, cx.Flatten(), *hidden, cx.Dense(10)]
+
+
 def any_network(name):
     return scrambled(UNUSUAL[name]) if name in UNUSUAL else cx.pretrained(name)
 

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from samples import same_weights
 from sets import fill_folder, written
 
 import cnn_explorable as cx
 from cnn_explorable.cli import main
+from cnn_explorable.training.run import Run
 
 
 def test_train_saves_what_evaluate_scores_and_never_replaces_it(tmp_path, capsys):
@@ -25,7 +27,7 @@ def test_train_saves_what_evaluate_scores_and_never_replaces_it(tmp_path, capsys
 
 def test_train_and_evaluate_take_a_folder_of_other_classes(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("cnn_explorable.commands._FEWEST_STEPS", 40)
+    monkeypatch.setattr("cnn_explorable.training.recipes.FEWEST_STEPS", 40)
     fill_folder(tmp_path / "mine", {"ell": "L", "七": "T", "cross": "X"}, count=6)
     assert main(["train", "digits", "--data", "mine"]) == 0
     assert "mine test: 100.00% of 3 images" in capsys.readouterr().out
@@ -37,6 +39,45 @@ def test_train_and_evaluate_take_a_folder_of_other_classes(tmp_path, monkeypatch
     assert "fewer training: 100.00% of 2 images" in capsys.readouterr().out
     assert main(["evaluate", "digits.safetensors"]) == 1
     assert "--data" in capsys.readouterr().err
+
+
+@pytest.fixture
+def interrupted(tmp_path, monkeypatch):
+    """Runs `train` in an empty folder, with a Ctrl-C after so many steps."""
+    monkeypatch.chdir(tmp_path)
+
+    def train(steps, *options, advance=Run.advance):
+        def until(run, count):
+            if run.step >= steps:
+                raise KeyboardInterrupt
+            advance(run, min(count, steps - run.step))
+
+        monkeypatch.setattr(Run, "advance", until)
+        return main(["train", "digits", "--data", "digits-starter", "--epochs", "0.2", *options])
+
+    return train
+
+
+def test_an_interrupted_run_is_kept_beside_the_file_that_it_would_replace(interrupted, tmp_path):
+    cx.pretrained("digits").save("digits.safetensors")
+    assert [interrupted(steps, "--force") for steps in (0, 5, 2)] == [130] * 3
+    assert same_weights(cx.load_network("digits.safetensors"), cx.pretrained("digits"))
+    kept = sorted(tmp_path.glob("digits-unfinished-*"))
+    assert [cx.load_network(path).training[-1]["steps"] for path in kept] == [5, 2]
+
+
+def test_after_an_interrupt_the_same_command_goes_on(interrupted):
+    options = ("--checkpoint", "run", "--curves", "curves.csv")
+    assert interrupted(5, *options) == 130
+    assert cx.load_network("run").training[-1]["steps"] == 5
+    assert interrupted(99, *options) == interrupted(99, "--out", "straight") == 0
+    assert same_weights(cx.load_network("digits.safetensors"), cx.load_network("straight"))
+
+
+def test_a_read_only_file_is_refused_before_training(interrupted, tmp_path, capsys):
+    (tmp_path / "digits.safetensors").touch(0o444)
+    assert interrupted(0, "--force") == 1
+    assert "is read-only" in capsys.readouterr().err
 
 
 def test_read_goes_on_past_a_bad_file_and_then_fails(tmp_path, capsys):
@@ -56,6 +97,9 @@ def test_read_goes_on_past_a_bad_file_and_then_fails(tmp_path, capsys):
         ("evaluate digits --data letters-starter", "not the network's"),
         ("evaluate digits --data absent.csv", "no file, folder or data set"),
         ("train digits --out /no/such/folder/mine", "cannot be written"),
+        ("train digits --out x --curves ./x", "--out and --curves both name"),
+        ("train digits --out x --checkpoint x --force", "--out and --checkpoint both name"),
+        ("train digits --data a.csv --curves a.csv --force", "--curves and --data both name"),
         ("train letters-deep --recipe reference", "no recipe"),
     ],
 )

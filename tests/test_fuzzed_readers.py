@@ -149,7 +149,7 @@ def test_checkpoints(tmp_path):
     def resumed(path):
         run = Run(network, DIGITS, cx.Recipe())
         Checkpoint(path, run)
-        arrays = jax.tree.leaves((run.snapshot.network.weights, run.memory))
+        arrays = jax.tree.leaves((run.snapshot.network.weights, run.optimizer_state))
         return [np.asarray(array).tobytes() for array in arrays], run.step
 
     expected, content = resumed(path), path.read_bytes()

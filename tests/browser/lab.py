@@ -107,6 +107,19 @@ def draw(card, strokes, steps=12, lift=True):
 
 @contextmanager
 def running_lab(folder):
+    with running_server(folder) as server, with_browser(server) as lab:
+        yield lab
+
+
+@contextmanager
+def with_browser(server):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield Lab(server.folder, server.port, server.token, browser)
+
+
+@contextmanager
+def running_server(folder):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -119,7 +132,7 @@ def running_lab(folder):
     environment = os.environ | dict.fromkeys(homes, str(folder / ".home"))
     options = ["--no-browser", "--allow-root", "--expose-app-in-browser", "--ip=127.0.0.1"]
     options += [f"--port={port}", "--LabApp.extension_manager=readonly"]
-    with (folder / "server.log").open("w") as log, sync_playwright() as playwright:
+    with (folder / "server.log").open("w") as log:
         server = subprocess.Popen(
             [sys.executable, "-m", "jupyterlab", *options],
             cwd=folder,
@@ -128,8 +141,7 @@ def running_lab(folder):
             stderr=log,
         )
         try:
-            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-            lab = Lab(folder, port, token, browser)
+            lab = Lab(folder, port, token, browser=None)
             for _ in range(900):
                 with suppress(OSError):
                     lab.request("api/status")

@@ -5,6 +5,8 @@ import pytest
 from book import NOTEBOOKS
 from playwright.sync_api import TimeoutError as TimedOut
 
+pytestmark = pytest.mark.slow
+
 WIDGET, CHART = "application/vnd.jupyter.widget-view+json", "application/vnd.plotly.v1+json"
 NOTEBOOK = "jupyterapp.shell.currentWidget.content"
 FINISHED = f"""() => {{

@@ -27,6 +27,7 @@ def card(page, number):
     return page.locator(f"[data-windowed-list-index='{number}'] .cx-card")
 
 
+@pytest.mark.slow
 def test_one_pad_drives_ten_widgets_and_200_strokes_leave_memory_flat(page):
     pad, kernel, used = card(page, 0), psutil.Process(in_kernel(page, "os.getpid()")), []
     for turn in range(120):

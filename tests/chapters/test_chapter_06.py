@@ -79,7 +79,8 @@ def test_the_reference_recipe_takes_27750_steps():
 
 def test_a_rate_of_1_never_learns(chapter):
     recipe = cx.Recipe(learning_rate=1, examples=1280)
-    result = cx.train(chapter.untrained, chapter.data.train, recipe, progress=False)
+    with pytest.warns(RuntimeWarning, match="diverged"):
+        result = cx.train(chapter.untrained, chapter.data.train, recipe, progress=False)
     assert result.history.loss.max() > 10 * GUESS
     assert result.network.evaluate(chapter.data.validation[:500]).accuracy < 0.15
 

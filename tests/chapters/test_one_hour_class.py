@@ -98,7 +98,8 @@ def test_the_scores_are_the_networks_and_a_scribble_can_fool_it(lesson):
 def test_the_short_run_learns_and_a_rate_of_one_does_not(lesson):
     fresh, unseen = cx.digit_network(), lesson.data.validation[:1000]
     rushed = replace(lesson.recipe, learning_rate=1)
-    wreck = cx.train(fresh, lesson.data.train, rushed, progress=False).network
+    with pytest.warns(RuntimeWarning, match="diverged"):
+        wreck = cx.train(fresh, lesson.data.train, rushed, progress=False).network
     networks = (fresh, wreck, lesson.trainer.network, lesson.digits)
     guessing, wrecked, short, long = (each.evaluate(unseen).accuracy for each in networks)
     assert len(lesson.trainer.history.loss) == 125

@@ -74,7 +74,8 @@ def test_a_set_is_shared_and_cannot_be_changed(sets, provide):
         (lambda content: gzip.decompress(content)[:-1], "cut short"),
         (lambda content: b"", "cut short"),
         (lambda content: content[:2] + bytes(99) + content[101:], "corrupt"),
-        (lambda content: gzip.decompress(content)[::-1], "wrong checksum"),
+        (lambda content: gzip.decompress(content)[::-1], "not an IDX file"),
+        (lambda content: gzip.decompress(content)[:-9] + bytes(9), "wrong checksum"),
     ],
 )
 def test_a_broken_file_is_named(sets, provide, spoil, message):

@@ -10,7 +10,7 @@ import cnn_explorable as cx
 from cnn_explorable.data.collection import MAX_DRAWINGS, REMOVALS_KEPT, Collection, checked_name
 from cnn_explorable.data.collection_file import MAX_BYTES, CollectionFile, decode, encode
 
-SAMPLE = (Path(__file__).parent / "drawings_format_1.json").read_bytes()
+SAMPLE = (Path(__file__).parents[1] / "saved_files/format_1/drawings.json").read_bytes()
 PEAK = cx.Drawing([[(100, 900), (500, 100), (900, 900)]])
 DOTTED = cx.Drawing([[(200, 800), (500, 200)], [(640, 640)]])
 DASH = cx.Drawing([[(0, 500), (1000, 500)]])

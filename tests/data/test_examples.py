@@ -17,6 +17,7 @@ def filled(*values, dtype=None):
         ([2, 0], [30, 10], [1, 1]),
         (np.array([True, False, True]), [10, 30], [1, 1]),
         (-2, [20], [0]),
+        (0, [10], [1]),  # a faint image alone is not taken for one of few greys
         ([], [], []),
     ],
 )
@@ -33,7 +34,8 @@ def test_indexing_gives_examples(index, greys, labels):
     [
         (filled(0.0, 0.2, 0.999), [0, 51, 255]),
         (filled(0.0, 1.0, 200.0), [0, 1, 200]),
-        (filled(0, 1, 1), [0, 1, 1]),
+        (filled(0, 1, 1), [0, 255, 255]),
+        (filled(0, 127.4, 255), [0, 127, 255]),
         (filled(False, True, True), [0, 255, 255]),
     ],
 )
@@ -47,7 +49,6 @@ def test_images_become_uint8(images, greys):
     ("change", "message"),
     [
         ({"images": filled(0, np.nan)}, "NaN"),
-        ({"images": filled(0, 127.5)}, "Rescale or round"),
         ({"images": filled(0, 256)}, "0 to 256"),
         ({"images": filled(-1.0, 1.0)}, "-1 to 1"),
         ({"images": np.zeros((2, 784))}, r"\(2, 784\)"),

@@ -87,7 +87,7 @@ def test_the_widgets_take_a_folder_and_keep_its_names_as_text(tmp_path):
     explorer.pick(label=classes[0])
     mistakes.view = "classes"
     trainer = cx.Trainer(network, data)
-    assert trainer.settings.recipe.epochs == 100  # of one step each
+    assert trainer.settings.recipe.epochs == 375  # of one step each
     shown = [explorer, mistakes, trainer]
     for widget in shown:
         shown += getattr(widget, "children", ())

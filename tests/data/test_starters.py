@@ -56,10 +56,10 @@ def test_a_starter_says_where_it_comes_from():
 
 
 def test_the_sample_spreads_over_each_class():
-    rows = np.arange(8, dtype=np.uint8)
+    rows = np.arange(100, 108, dtype=np.uint8)
     examples = Examples(np.tile(rows[:, None, None], (28, 28)), [1, 1, 0, 1, 1, 1, 0, 1], "ab")
     sample = runpy.run_path(str(SCRIPT))["balanced_sample"](examples, per_class=2)
-    assert sample.images[:, 0, 0].tolist() == [2, 0, 6, 4]
+    assert sample.images[:, 0, 0].tolist() == [102, 100, 106, 104]
 
 
 def test_the_letters_are_what_the_script_draws():

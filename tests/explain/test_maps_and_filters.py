@@ -114,6 +114,6 @@ def test_a_filter_that_is_off_gives_a_map_of_zeros_in_a_copy():
 def test_a_survey_samples_the_validation_images_and_says_so(monkeypatch):
     monkeypatch.setattr(filters, "MOST_IMAGES", 60)
     found = filters.measure_filters(scrambled(TINY), DATA)
-    assert found.title == f"{DATA.title}, 60 of {len(DATA.validation):,} validation images"
+    assert found.title == f"{DATA.title}, validation images (60 of {len(DATA.validation):,})"
     validation = {image.tobytes() for image in DATA.validation.images}
     assert len({image.tobytes() for image in found.examples.images} & validation) == 60

@@ -91,9 +91,13 @@ def test_scoring_in_steps_equals_scoring_at_once():
 
 def test_a_lesson_rehearses_training_images_and_is_checked_on_others():
     assert splits(DATA) == (DATA.train, DATA.validation, f"{DATA.title}, validation images")
-    count = 5 * MOST_CHECKED + 5
-    numbered = cx.Examples(np.zeros((count, 28, 28), np.uint8), np.arange(count) % 5, "abcde")
+    count = 5 * MOST_CHECKED + 20
+    images = np.full((count, 28, 28), 255, np.uint8)
+    images[:, 0, 0], images[:, 0, 1] = np.divmod(np.arange(count), 256)  # each is different
+    numbered = cx.Examples(images, np.arange(count) % 5, "abcde")
     rehearsed, checked, title = splits(numbered)
-    assert (set(rehearsed.labels), set(checked.labels)) == ({1, 2, 3, 4}, {0})
-    assert f"({len(checked):,} of {MOST_CHECKED + 1:,})" in title
-    assert 0.01 < (mixed(checked[0], rehearsed).labels == 0).mean() < 0.2
+    assert set(rehearsed.labels) == set(checked.labels) == {0, 1, 2, 3, 4}
+    assert not {each.tobytes() for each in rehearsed.images} & {e.tobytes() for e in checked.images}
+    assert f"({MOST_CHECKED:,} of {count - len(rehearsed):,})" in title
+    copies = (mixed(checked[0], rehearsed).images == checked.images[0]).all(axis=(1, 2))
+    assert 0.01 < copies.mean() < 0.2

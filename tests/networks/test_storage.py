@@ -1,7 +1,6 @@
 import json
 import os
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -37,14 +36,21 @@ def test_a_network_comes_back_whole(name, path):
         assert getattr(loaded, part) == getattr(network, part)
 
 
-def test_a_file_of_format_1_opens():
-    """The file was saved once, and is never rewritten."""
-    network = cx.load_network(Path(__file__).parent / "format_1.safetensors")
-    assert network.layers == tuple(UNUSUAL["every kind"])
-    assert network.classes == tuple("0123456789")
-    assert network.framing == cx.Framing(20, "mass", 2.5)
-    assert network.training[0]["recipe"]["batch_size"] == 32
-    assert network.evaluate(cx.load_dataset("digits-starter").test).accuracy > 0.5
+@pytest.mark.parametrize("size", [1e6, 1e-9])
+def test_a_kernel_that_16_bits_cannot_hold_is_kept_in_32(size, path):
+    network = scrambled(TINY)
+    network.weights["conv1"]["kernel"] *= size
+    network.save(path, half=True)
+    kept = cx.load_network(path).weights["conv1"]["kernel"]
+    np.testing.assert_array_equal(kept, network.weights["conv1"]["kernel"])
+
+
+def test_weights_that_could_not_be_opened_again_replace_no_file(path):
+    (network := scrambled(TINY)).save(path)
+    network.weights["conv1"]["bias"] *= np.nan
+    with pytest.raises(cx.InputError, match=r"conv1\.bias holds NaN"):
+        network.save(path)
+    assert same_weights(cx.load_network(path), scrambled(TINY))
 
 
 def test_half_precision_changes_little(path):

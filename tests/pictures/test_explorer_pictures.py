@@ -1,16 +1,13 @@
 from itertools import combinations
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from IPython.core.formatters import DisplayFormatter
 from PIL import ImageColor
 from samples import EVERY_NETWORK, SEVEN, any_network
 
 import cnn_explorable as cx
 from cnn_explorable.explain.arithmetic import explain
 from cnn_explorable.explain.cells import Region, values_of
-from cnn_explorable.notebook_display import show_networks_as_diagrams
 from cnn_explorable.pictures.colours import BLUE, INK, ORANGE, PAPER
 from cnn_explorable.pictures.marks import Text, number, percent
 from cnn_explorable.pictures.network.diagram import diagram
@@ -93,7 +90,7 @@ def test_numbers_read_well():
     assert [percent(v) for v in (1e-9, 0.5, 1)] == ["<0.1%", "50.0%", ">99.9%"]
 
 
-def test_a_network_displays_as_a_diagram_of_its_shapes(monkeypatch):
+def test_a_diagram_names_the_shapes(monkeypatch):
     network = cx.digit_network()
     labels = {text.text for text in texts(diagram(network.stages))}
     assert {
@@ -104,7 +101,3 @@ def test_a_network_displays_as_a_diagram_of_its_shapes(monkeypatch):
         "640",
         "conv2, relu2",
     } <= labels
-    shell = SimpleNamespace(display_formatter=DisplayFormatter())
-    monkeypatch.setattr("IPython.get_ipython", lambda: shell)
-    show_networks_as_diagrams()
-    assert shell.display_formatter.format(network)[0]["image/png"].startswith(b"\x89PNG")

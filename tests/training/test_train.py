@@ -11,7 +11,6 @@ from samples import DIGITS, TINY, UNUSUAL, same_weights, scrambled
 import cnn_explorable as cx
 from cnn_explorable.training.augment import NOISE_SIZE, augment
 from cnn_explorable.training.run import Run
-from cnn_explorable.training.steps import take_steps
 from cnn_explorable.training.timeline import Timeline
 
 DATA = cx.load_dataset("digits-starter")
@@ -80,11 +79,11 @@ def test_the_seed_alone_decides_the_run_whatever_the_pace():
     assert not same_weights(step_by_step.network, other.network)
 
 
-def test_new_numbers_and_new_networks_of_one_shape_do_not_compile():
+def test_new_numbers_and_new_networks_of_one_shape_do_not_compile(monkeypatch):
     train(cx.Network(TINY, DIGITS), DATA.train[:64])
-    before = take_steps._cache_size()
-    train(cx.Network(TINY, DIGITS, seed=1), DATA.train[:99], learning_rate=1, weight_decay=0.1)
-    assert take_steps._cache_size() == before
+    monkeypatch.setattr("cnn_explorable.training.steps.train_step", None)  # tracing would fail
+    other = cx.Network(TINY, DIGITS, seed=1)
+    assert train(other, DATA.train[:99], learning_rate=0.01, weight_decay=0.1).problem is None
 
 
 def test_batch_norm_measures_only_real_images_and_never_one_alone():
@@ -117,6 +116,62 @@ def test_a_diverging_run_stops_says_why_and_keeps_good_weights():
     assert "rate below 30" in result.problem
     assert 0 < len(result.history.loss) < 125
     assert np.isfinite(result.network.predict(DATA.test.images[:5])).all()
+
+
+@pytest.mark.parametrize(
+    ("layers", "settings"),
+    [
+        (LINEAR, {"optimizer": "sgd", "learning_rate": 1000}),
+        (TINY, {"optimizer": "sgd", "learning_rate": 1000}),
+        (TINY, {"optimizer": "sgd", "learning_rate": 1000, "cost": "quadratic"}),
+        (TINY, {"learning_rate": 10, "steps": 4}),
+    ],
+)
+def test_a_loss_that_blows_up_but_stays_finite_is_a_problem_too(layers, settings):
+    with pytest.warns(RuntimeWarning, match="diverged"):
+        assert "rate below 10" in train(cx.Network(layers, DIGITS), DATA.train, **settings).problem
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"learning_rate": 1e-9},
+        {"learning_rate": 1e-9, "batch_size": 1, "steps": 9},
+        {"learning_rate": 1e-9, "cost": "quadratic", "label_smoothing": 0.5},
+        {"optimizer": "sgd", "learning_rate": 2},  # wild at first, and then it learns
+    ],
+)
+def test_a_run_that_is_merely_slow_or_rough_is_no_problem(settings):
+    assert train(cx.Network(LINEAR, DIGITS), DATA.train, **settings).problem is None
+
+
+def test_the_csv_weighs_each_image_alike():
+    network, examples = cx.pretrained("digits"), DATA.train[:33]
+    examples = cx.Examples(examples.images, np.roll(examples.labels, 1), DIGITS)
+    recipe = cx.Recipe(optimizer="sgd", learning_rate=1e-12, cost="quadratic")
+    examples.labels[::2] = DATA.train.labels[:33:2]
+    history = cx.train(network, examples, recipe, validation=examples, progress=False).history
+    _, loss, accuracy, *_ = np.loadtxt(history.to_csv().splitlines(), delimiter=",", skiprows=1)
+    expected = network.evaluate(examples)
+    assert (loss, accuracy) == pytest.approx((expected.loss("quadratic"), 17 / 33), rel=1e-3)
+
+
+def test_a_checkpoint_of_other_names_framing_or_validation_is_refused(tmp_path):
+    def resume(classes=("one", "zero"), framing=None, validated=10):
+        examples = cx.Examples(DATA.train.images[:40], DATA.train.labels[:40] % 2, classes, framing)
+        network = cx.Network([cx.Flatten(), cx.Dense(2)], classes)
+        options = {"validation": examples[:validated], "checkpoint": tmp_path / "run"}
+        return cx.train(network, examples, cx.Recipe(), **options).network
+
+    first = resume()
+    for change, cause in [
+        ({"classes": ("zero", "one")}, "classes are one zero, not zero one"),
+        ({"framing": cx.Framing(10, "box", 1)}, "framed in another way"),
+        ({"validated": 20}, "other validation images"),
+    ]:
+        with pytest.raises(cx.InputError, match=cause):
+            resume(**change)
+    assert same_weights(resume(), first)
 
 
 def test_an_interrupt_keeps_the_weights_so_far(monkeypatch):

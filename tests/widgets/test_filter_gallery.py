@@ -55,7 +55,7 @@ def test_slow_work_shows_progress_and_never_a_stale_accuracy():
         gallery = cx.FilterGallery(DIGITS, data=FEW)
         assert "searching the images…" in texts(gallery)
         await gallery.jobs.wait()
-        assert "50 given images" in texts(gallery)
+        assert "Your images" in texts(gallery)
         gallery.off = {"conv1": [0]}
         gallery.off = {"conv1": range(18)}
         assert gallery.accuracy is None

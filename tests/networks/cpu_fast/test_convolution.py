@@ -10,17 +10,18 @@ from hypothesis import strategies as st
 from samples import UNUSUAL, any_network
 
 import cnn_explorable as cx
-from cnn_explorable.networks import model
+from cnn_explorable.networks.backend import Backend
+from cnn_explorable.networks.cpu_fast import fastest_backend, xla
 from cnn_explorable.networks.cpu_fast.convolution import convolve_and_pool
-from cnn_explorable.networks.cpu_fast.xla import compiled
+from cnn_explorable.networks.model import Model
 
 
 def with_gradients(function, maps, kernel):
-    def run(_, maps, kernel):
+    def run(maps, kernel):
         result, pull_back = jax.vjp(function, maps, kernel)
         return result, *pull_back(jnp.cos(jnp.arange(result.size)).reshape(result.shape))
 
-    return compiled(run)(None, maps, kernel)
+    return xla.jit(run)(maps, kernel)
 
 
 @settings(max_examples=20, derandomize=True, deadline=None, database=None)
@@ -59,28 +60,31 @@ def test_equals_conv_and_max_pool(side, channels, size, stride, padding, pool, b
 
 
 @pytest.mark.parametrize("name", ["fresh digits", "fresh letters", *UNUSUAL])
-def test_a_whole_network_learns_alike_by_either_route(name, monkeypatch):
+def test_a_whole_network_learns_alike_by_either_route(name):
     fresh = {"fresh digits": cx.digit_network, "fresh letters": cx.letter_network}
     network = fresh[name]() if name in fresh else any_network(name)
     stages = tuple(stage for stage in network.stages if not isinstance(stage.layer, cx.Dropout))
     images = cx.load_dataset("digits-starter").train.images[:7] / np.float32(255)
     counted = np.arange(7) < 5  # an epoch's last, short batch
 
-    def gradients(cpu):
+    def gradients(backend):
         def loss(weights):
-            scores = model.Model(stages, weights, jax.random.key(0))(images, counted)
+            model = Model(stages, weights)
+            model.train()
+            scores = backend.scores(model, images, counted)
             return -jax.nn.log_softmax(scores)[np.arange(5), np.arange(5)].mean()
 
-        monkeypatch.setattr(model, "on_cpu", lambda: cpu)
         return jax.tree.leaves(jax.jit(jax.value_and_grad(loss))(network.weights))
 
-    for found, right in zip(gradients(cpu=True), gradients(cpu=False), strict=True):
+    fast, plain = gradients(fastest_backend(stages)), gradients(Backend(stages))
+    for found, right in zip(fast, plain, strict=True):
         np.testing.assert_allclose(found, right, rtol=1e-3, atol=2e-5)
 
 
 def test_other_back_ends_get_the_native_convolution(monkeypatch):
     def program():
-        return str(jax.make_jaxpr(lambda x: cx.digit_network().model(x))(np.zeros((2, 28, 28))))
+        network, images = cx.digit_network(), np.zeros((2, 28, 28))
+        return str(jax.make_jaxpr(lambda x: network.backend.scores(network.model, x))(images))
 
     monkeypatch.setattr(jax, "default_backend", lambda: "cpu")
     assert "conv_general_dilated" not in program()

@@ -7,7 +7,7 @@ import pytest
 
 import cnn_explorable as cx
 from cnn_explorable.networks.cpu_fast import halves
-from cnn_explorable.networks.cpu_fast.adam import adam
+from cnn_explorable.networks.cpu_fast.adam import scale_by_adam
 from cnn_explorable.training import steps
 from cnn_explorable.training.run import Run
 
@@ -20,7 +20,7 @@ def train_on(monkeypatch):
     def train(cores, recipe=RECIPE):
         monkeypatch.setattr(halves, "cores", lambda: cores)
         run = Run(cx.digit_network(), EXAMPLES, recipe)
-        assert run.method.halved == (cores > 1)
+        assert isinstance(run.backend, halves.TwoCoreBackend) == (cores > 1)
         return list(run)[-1]
 
     return train
@@ -39,7 +39,7 @@ def test_two_halves_learn_what_the_whole_batch_does(train_on):
 
 def test_a_new_rate_does_not_compile_the_halves_again(train_on, monkeypatch):
     train_on(2)
-    monkeypatch.setattr(steps, "_step", None)  # tracing it again would fail
+    monkeypatch.setattr(steps, "train_step", None)  # tracing it again would fail
     assert len(train_on(2, replace(RECIPE, learning_rate=0.5)).history.loss) == 3
 
 
@@ -50,10 +50,21 @@ def test_batch_norm_and_odd_batches_stay_whole(monkeypatch):
 
 
 def test_our_adam_moves_as_optaxs_does():
-    rng, ours, theirs = np.random.default_rng(0), adam(), optax.scale_by_adam()
+    rng, ours, theirs = np.random.default_rng(0), scale_by_adam(), optax.scale_by_adam()
     sizes = np.float32([0, 1e-9, 1e-7, 1e-3, 1, 100])  # on both sides of epsilon
     our_state, their_state = ours.init(sizes), theirs.init(sizes)
     for gradient in rng.standard_normal((20, 6), np.float32) * sizes:
         found, our_state = ours.update(gradient, our_state)
         expected, their_state = theirs.update(gradient, their_state)
         np.testing.assert_allclose(found, expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize("replacement", [None, lambda: "takes no num_devices"])
+def test_without_jaxlibs_second_device_it_trains_on_one(replacement, train_on, monkeypatch):
+    expected = train_on(1).history.loss
+    monkeypatch.setattr("jaxlib.xla_client.make_cpu_client", replacement)
+    monkeypatch.setattr(halves, "_two_devices", halves._two_devices.__wrapped__)
+    monkeypatch.setattr(halves, "cores", lambda: 2)
+    np.testing.assert_array_equal(
+        cx.train(cx.digit_network(), EXAMPLES, RECIPE).history.loss, expected
+    )
