@@ -51,6 +51,9 @@ class Collection:
             return self
         return replace(self, classes={**self.classes, name: self.classes.get(name, ()) + new})
 
+    def class_of(self, drawing: Drawing) -> str | None:
+        return next((name for name, own in self.classes.items() if drawing in own), None)
+
     def merging(self, other: "Collection") -> "Collection":
         merged = self
         for name, drawings in other.classes.items():

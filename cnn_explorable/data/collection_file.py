@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -50,7 +51,7 @@ class CollectionFile:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self.path.with_name(f".{self.path.name}.lock"), timeout=_LOCK_SECONDS):
-                changed = edit(self.read())
+                changed = _within_the_limit(edit(self.read()))
                 write_atomically(self.path, encode(changed))
         except Timeout as error:
             raise InputError(f"Another notebook is saving {self.path.name}. Try again.") from error
@@ -61,17 +62,28 @@ class CollectionFile:
         self.collection = changed
 
 
+def _within_the_limit(collection: Collection) -> Collection:
+    """Removals are in the file too, and the oldest give way when it is full."""
+    while collection.removed and len(_content(collection)) > MAX_BYTES:
+        collection = replace(collection, removed=collection.removed[1:])
+    return collection
+
+
 def encode(collection: Collection) -> bytes:
+    if len(content := _content(collection)) > MAX_BYTES:
+        limit = f"{MAX_BYTES // 10**6} MB"
+        raise InputError(f"The drawings would pass {limit}. Remove some, or start another file.")
+    return content
+
+
+def _content(collection: Collection) -> bytes:
     document = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "classes": _entries(collection.classes.items()),
         "removed": _entries(collection.removed),
     }
-    content = json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
-    if len(content) > MAX_BYTES:
-        raise InputError(f"The drawings would pass {MAX_BYTES // 10**6} MB. Start another file.")
-    return content
+    return json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
 
 
 def decode(content: bytes, name: str) -> Collection:

@@ -17,7 +17,7 @@ def distort(strokes: Sequence[np.ndarray], rng: np.random.Generator) -> list[np.
 
 def _redraw(stroke: np.ndarray, looseness: float, rng: np.random.Generator) -> np.ndarray:
     """The pen lands a little off, drifts, and stops early or late, so that joins gape or cross."""
-    stroke = _with_a_middle(stroke) + rng.normal(0, 0.012 * looseness, 2)
+    stroke = _subdivided(stroke) + rng.normal(0, 0.012 * looseness, 2)
     if len(stroke) == 1:
         return stroke + rng.normal(0, 0.025, 2)  # a dot is placed with less care than a line
     travelled = np.append(0, np.cumsum(np.hypot(*np.diff(stroke, axis=0).T)))
@@ -32,11 +32,11 @@ def _redraw(stroke: np.ndarray, looseness: float, rng: np.random.Generator) -> n
     return np.concatenate([hooks[:1], tips[:1], kept, tips[1:], hooks[1:]])
 
 
-def _with_a_middle(stroke: np.ndarray) -> np.ndarray:
-    """Without repeated points, and with some that trimming a sixth off each end will leave."""
+def _subdivided(stroke: np.ndarray) -> np.ndarray:
+    """Without repeated points, and with more between far ones, since the ends get trimmed."""
     moved = stroke[np.append(True, np.abs(np.diff(stroke, axis=0)).sum(axis=1) > 1e-9)]
     steps = np.hypot(*np.diff(moved, axis=0).T)
-    if len(moved) == 1 or steps.max() < steps.sum() / 2:
+    if len(moved) == 1 or steps.max() < steps.sum() / 10:
         return moved
     doubled = np.repeat(moved, 2, axis=0)
     return (doubled[:-1] + doubled[1:]) / 2

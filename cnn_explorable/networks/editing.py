@@ -24,12 +24,15 @@ def with_classes(layers: Sequence[Layer], count: int, before: int) -> list[Layer
     return [*layers[: -1 if isinstance(layers[-1], Dense) else None], Dense(count)]
 
 
-def network_code(layers: Sequence[Layer], classes: str, seed: int = 0) -> str:
-    """`classes` is Python too."""
+def network_code(layers: Sequence[Layer], *arguments: str) -> str:
+    """`arguments`, the classes and any options, are Python too."""
     lines = ["   "]
     for layer in layers:
         if len(lines[-1]) + len(str(layer)) > 76:
             lines.append("   ")
         lines[-1] += f" cx.{layer},"
-    arguments = f"{classes}, seed={seed}" if seed else classes
-    return "\n".join(["network = cx.Network([", *lines, f"], {arguments})"])
+    return "\n".join(["network = cx.Network([", *lines, f"], {', '.join(arguments)})"])
+
+
+def classes_code(classes: Sequence[str]) -> str:
+    return repr("".join(classes) if all(len(name) == 1 for name in classes) else list(classes))

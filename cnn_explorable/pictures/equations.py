@@ -1,6 +1,6 @@
 """A row of captioned grids of numbers, with signs between them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from cnn_explorable.pictures.colours import (
     text_colour_on,
 )
 from cnn_explorable.pictures.marks import Box, Cells, Mark, Outline, Rect, Text, number
+from cnn_explorable.pictures.rounding import digits, enough_decimals, rounded, short
 from cnn_explorable.pictures.tiles import snapped
 
 _SIGN = 22  # the room for a sign
@@ -25,7 +26,7 @@ class Term(NamedTuple):
     caption: str
     values: np.ndarray
     scale: float | None
-    decimals: int = 2
+    exact: bool = False  # the values have been rounded already, and are written in full
     marked: tuple[int, ...] | None = None
     palette: np.ndarray = PALETTE
 
@@ -35,6 +36,32 @@ def term(caption: str, values: np.ndarray, **options: object) -> Term:
     largest = float(np.abs(values).max())
     scale = 3 * largest + 0.2 if np.size(values) == 1 else largest
     return Term(caption, np.atleast_2d(values), scale)._replace(**options)  # type: ignore[arg-type]
+
+
+def rounded_term(caption: str, values: Any, decimals: int, **options: object) -> Term:
+    return term(caption, rounded(values, decimals), exact=True, **options)
+
+
+class WeightedSum(NamedTuple):
+    """Rounded so that each step follows from the digits of the one before. `rest` is unlisted."""
+
+    inputs: np.ndarray
+    weights: np.ndarray
+    products: np.ndarray
+    rest: np.ndarray
+    bias: np.ndarray
+    sum: np.ndarray  # without the bias
+
+    @classmethod
+    def giving(
+        cls, result: float, inputs: Any, weights: Any, bias: Any, rest: Any = 0
+    ) -> "WeightedSum":
+        def written(decimals: int) -> WeightedSum:
+            x, w, r, b = (rounded(each, decimals) for each in (inputs, weights, rest, bias))
+            products = rounded(x * w, decimals)
+            return cls(x, w, products, r, b, rounded(products.sum() + r, decimals))
+
+        return written(enough_decimals(lambda d: (each := written(d)).sum + each.bias, result))
 
 
 def equation(parts: list[Term | str], room: Rect) -> list[Mark]:
@@ -61,7 +88,7 @@ def _cell_size(part: Term, height: float) -> tuple[float, float]:
     down = snapped(min(height / rows, 28))
     if rows > _MOST_NUMBERED:
         return down, down
-    return (48 if columns == 1 else 40 if columns <= 3 else 30), down
+    return (58 if columns == 1 else 42 if columns <= 3 else 33), down
 
 
 def _width(part: Term | str, height: float) -> int:
@@ -90,8 +117,11 @@ def number_grid(part: Term, rect: Rect) -> list[Mark]:
         marks = [Box(box, f"#{palette[shade].tobytes().hex()}") for box, shade, _ in cells]
         for box, shade, value in cells:
             x, y = box.x + across / 2, box.y + down / 2 + size * 0.36
-            text = number(value, part.decimals)
-            marks.append(Text(x, y, text, size, text_colour_on(shade, palette), "center"))
+            text = digits(value) if part.exact else number(value)
+            if part.exact and columns > 1:
+                text = short(text)
+            label = Text(x, y, text, size, text_colour_on(shade, palette), "center")
+            marks.append(label.fitted(across - 2))
     if part.marked:
         marks.append(Outline(place(*part.marked).grown(-1), GREEN))
     return marks

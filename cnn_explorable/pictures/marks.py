@@ -1,5 +1,6 @@
 """What a picture is made of. Lengths are CSS pixels; painters draw at `SHARPNESS` times that."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -49,6 +50,12 @@ class Text(NamedTuple):
     @property
     def width(self) -> float:
         return font(100, self.bold).getlength(self.text) * self.size / 100
+
+    def fitted(self, room: float, least: float = 7) -> "Text":
+        """Smaller, if need be, down to the size `least`."""
+        if self.width <= room:
+            return self
+        return self._replace(size=max(math.floor(2 * self.size * room / self.width) / 2, least))
 
     def within(self, room: float) -> "Text":
         """Cut short with an ellipsis, if need be."""

@@ -111,9 +111,21 @@ class Strip:
 
 def thumbnail(tile: Rect, image: np.ndarray, name: str, note: str = "") -> list[Mark]:
     """A uint8 image with up to two lines below it."""
-    x = tile.x + tile.width / 2
-    return [
-        Cells(tile, SIDE, ink_shades(image / 255).tobytes()),
-        Text(x, tile.bottom + 13, name, 11.5, align="center", bold=True).within(tile.width),
+    x, room = tile.x + tile.width / 2, tile.width + 10  # into the gaps beside it
+    lines = [
+        Text(x, tile.bottom + 13, name, 11.5, align="center", bold=True),
         Text(x, tile.bottom + 25, note, 10, MUTED, "center"),
     ]
+    return [
+        Cells(tile, SIDE, ink_shades(image / 255).tobytes()),
+        *(line.fitted(room, 9).within(room) for line in lines),
+    ]
+
+
+def mistake_thumbnail(
+    tile: Rect, image: np.ndarray, label: str, answer: str, note: str = ""
+) -> list[Mark]:
+    """Words get a line each, which leaves none for the `note`."""
+    if max(len(label), len(answer)) > 2:
+        return thumbnail(tile, image, label, f"→ {answer}")
+    return thumbnail(tile, image, f"{label} → {answer}", note)

@@ -47,11 +47,11 @@ class History:
 
     def to_csv(self) -> str:
         """A row for each validation, with the training figures averaged since the one before."""
-        rows = self.averaged(np.searchsorted(self.epoch, self.validation_epoch) + 1)
-        text = io.StringIO()
-        table = np.column_stack(
-            [getattr(rows, name)[: len(self.validation_epoch)] for name in CURVES]
-        )
+        after_a_step = self.validation_epoch > 0
+        ends = np.searchsorted(self.epoch, self.validation_epoch[after_a_step]) + 1
+        rows, text = self.averaged(ends), io.StringIO()
+        training = [getattr(rows, name)[: len(ends)] for name in CURVES[:3]]
+        table = np.column_stack(training + [getattr(self, n)[after_a_step] for n in CURVES[3:]])
         np.savetxt(text, table, "%.5g", ",", header=",".join(CURVES), comments="")
         return text.getvalue()
 

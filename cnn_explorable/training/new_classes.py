@@ -1,5 +1,6 @@
 """New classes from a few drawings each: the deep letter network, with a new last layer."""
 
+import warnings
 from collections.abc import Generator, Mapping, Sequence
 from functools import lru_cache
 
@@ -89,11 +90,12 @@ def dataset_of(classes: Classes) -> Dataset:
     distinct = {
         name: {image_of(each).tobytes(): each for each in own} for name, own in classes.items()
     }
-    if not distinct or min(map(len, distinct.values())) < 3:
-        raise InputError(
-            "A data set needs three different drawings of each class: to train on, to validate "
-            "and to test. Draw some more."
-        )
+    short = ", ".join(f"“{name}” has {len(own)}" for name, own in distinct.items() if len(own) < 3)
+    needs = "A class needs three different drawings: to train on, to validate and to test"
+    if len(distinct) < 2 or max(map(len, distinct.values())) < 3:
+        raise InputError(f"{needs}. {short or 'There are not two classes yet'}. Draw some more.")
+    if short:
+        warnings.warn(f"{needs}. {short}, so the scores say little about it.", stacklevel=3)
     named = [(name, drawing) for name, own in distinct.items() for drawing in own.values()]
     examples = examples_of({name: list(own.values()) for name, own in distinct.items()})
     train, validation, test = split_rows(examples.labels)

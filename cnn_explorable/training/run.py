@@ -40,9 +40,9 @@ class Snapshot:
 
 
 class Run:
-    """Trains a copy of `network`. Iterate for snapshots, about `pace` seconds apart.
+    """Trains a copy of `network`. Iterate for snapshots, about a second apart, or call `advance`.
 
-    The pace has no effect on the result.
+    How many steps are taken at a time has no effect on the result.
     """
 
     def __init__(
@@ -51,7 +51,6 @@ class Run:
         examples: Examples,
         recipe: Recipe,
         validation: Examples | None = None,
-        pace: float = 1,
     ) -> None:
         if not isinstance(network, Network):
             raise InputError(f"Give a cx.Network(layers, classes), not a {type(network).__name__}.")
@@ -69,7 +68,7 @@ class Run:
                 "Batch norm compares the images of a batch, so one alone becomes all zeros. "
                 "Use a batch_size of 2 or more, and at least 2 examples."
             )
-        self.start, self.validation, self.pace = network, validation, pace
+        self.start, self.validation = network, validation
         self.snapshot = Snapshot(network, History())
         self.framing = self.batches.examples.framing or network.framing  # of the trained network
         size = self.batches.batch_size
@@ -106,22 +105,29 @@ class Run:
         return self.step == self.batches.total_steps or self.snapshot.problem is not None
 
     def __iter__(self) -> Iterator[Snapshot]:
-        steps = 1 if self.pace < 1 else _FIRST_STEPS
+        steps = _FIRST_STEPS
         self._validate_if_due()  # a resumed run may have been stopped just before it
         while not self.finished:
             began, before = time.perf_counter(), self.step
-            # Someone who watches wants to see the first steps, which change most.
-            self.advance(min(steps, max(before, 1)) if self.pace < 1 else steps)
-            steps = max(1, int((self.step - before) * self.pace / (time.perf_counter() - began)))
+            self.advance(steps)
+            steps = max(1, int((self.step - before) / (time.perf_counter() - began)))
             self._validate_if_due()
             yield self.snapshot
 
     def _validate_if_due(self) -> None:
-        at_end = (
-            self.step % self.batches.steps_per_epoch == 0 or self.step == self.batches.total_steps
+        """At the end of each epoch, and of the run."""
+        snapshot, epoch = self.snapshot, self.step / self.batches.steps_per_epoch
+        at_end = epoch.is_integer() or self.step == self.batches.total_steps
+        done = np.float32(epoch) in snapshot.history.validation_epoch
+        if self.validation is None or not (self.step and at_end) or done:
+            return
+        evaluation = snapshot.network.evaluate(self.validation)
+        history = snapshot.history.extended(
+            validation_epoch=epoch,
+            validation_loss=evaluation.loss(self.recipe.cost),
+            validation_accuracy=evaluation.accuracy,
         )
-        if self.step and at_end and self.validation is not None:
-            self.validate(self.validation)
+        self.snapshot = replace(snapshot, history=history)
 
     def advance(self, steps: int) -> None:
         """Take up to `steps` steps: fewer at the end of an epoch, and none if they diverge."""
@@ -154,11 +160,12 @@ class Run:
         network = self.start.after_training(weights, data=examples.origin, **record)
         network.framing = self.framing
         history = replace(history, batch_size=self.batches.sizes(np.arange(steps)))
-        problem = None
-        if steps == self.batches.total_steps and (
-            why := divergence(history, examples, self.recipe)
-        ):
-            problem = f"Training diverged: {why}. Try a rate below {self.rate:g}."
+        why = (
+            divergence(history, examples, self.recipe)
+            if steps == self.batches.total_steps
+            else None
+        )
+        problem = why and f"Training diverged: {why}. Try a rate below {self.rate:g}."
         self.snapshot, self.optimizer_state = Snapshot(network, history, problem), optimizer_state
 
     def with_clean_statistics(self, weights: dict) -> dict:
@@ -176,16 +183,3 @@ class Run:
     def _take(self, weights: dict, inputs: tuple[Batch, Hyperparameters], count: int) -> tuple:
         state = self.optimizer_state
         return take_steps(self.backend, weights, state, inputs, count, method=self._method)
-
-    def validate(self, examples: Examples) -> None:
-        """Add a point to the validation curves, unless this step has one."""
-        epoch = np.float32(self.step / self.batches.steps_per_epoch)
-        if epoch in self.snapshot.history.validation_epoch[-1:]:
-            return
-        evaluation = self.snapshot.network.evaluate(examples)
-        history = self.snapshot.history.extended(
-            validation_epoch=float(epoch),
-            validation_loss=evaluation.loss(self.recipe.cost),
-            validation_accuracy=evaluation.accuracy,
-        )
-        self.snapshot = replace(self.snapshot, history=history)

@@ -1,13 +1,10 @@
-"""Networks from all through a run, within a budget of memory."""
+"""Networks from all through a run."""
 
 from typing import NamedTuple
 
-import jax
-
 from cnn_explorable.networks.network import Network
 
-MAX_BYTES = 100_000_000
-_MOST = 60
+_MOST = 100
 
 
 class Moment(NamedTuple):
@@ -16,17 +13,21 @@ class Moment(NamedTuple):
 
 
 class Timeline:
-    """Always holds the first moment and the latest; the others thin out evenly."""
+    """Always holds the first moment and the latest. Early ones, which differ most, lie closest."""
 
     def __init__(self, start: Network) -> None:
         self.moments = [Moment(0, start)]
-        size = sum(array.nbytes for array in jax.tree.leaves(start.weights))
-        self._room = max(2, min(_MOST, MAX_BYTES // max(size, 1)))
 
     def add(self, step: int, network: Network) -> None:
-        moments = self.moments
-        if step > moments[-1].step:
-            moments.append(Moment(step, network))
-        if len(moments) > self._room:
-            inner = range(1, len(moments) - 1)
-            del moments[min(inner, key=lambda n: moments[n + 1].step - moments[n - 1].step)]
+        if step > self.moments[-1].step:
+            self.moments.append(Moment(step, network))
+        if len(self.moments) > _MOST:
+            self.thin()
+
+    def thin(self, keep: Moment | None = None) -> bool:
+        """Drop the moment that will be missed least, if there is one to drop."""
+        places = [moment.step ** (1 / 3) for moment in self.moments]
+        inner = [n for n in range(1, len(places) - 1) if self.moments[n] is not keep]
+        if inner:
+            del self.moments[min(inner, key=lambda n: places[n + 1] - places[n - 1])]
+        return bool(inner)

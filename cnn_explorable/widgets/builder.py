@@ -2,7 +2,6 @@
 
 import html
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import fields
 from typing import Any
 
@@ -10,12 +9,14 @@ import ipywidgets
 from PIL import Image
 
 from cnn_explorable.errors import InputError
-from cnn_explorable.networks.editing import network_code
+from cnn_explorable.networks.editing import classes_code, network_code
 from cnn_explorable.networks.layers import LAYER_TYPES, Conv, Dense, Flatten, Layer, MaxPool, ReLU
 from cnn_explorable.networks.network import Network
-from cnn_explorable.networks.stages import Stage, plan, shape_text, walk
+from cnn_explorable.networks.stages import Stage, shape_text, walk
+from cnn_explorable.pictures.marks import Picture, Text
 from cnn_explorable.pictures.network.diagram import diagram
 from cnn_explorable.pictures.png import stacked
+from cnn_explorable.pictures.sections import WIDTH
 from cnn_explorable.widgets.core.card import Card, Problem
 from cnn_explorable.widgets.core.state import State
 from cnn_explorable.widgets.core.view import View
@@ -26,7 +27,7 @@ _USUAL = {"Conv": Conv(16, 3), "Dense": Dense(64)}
 class Builder(Card):
     """Starts from `network`, or from a small one for digits.
 
-    `builder.network` is the last stack that made sense; any edit draws fresh weights.
+    Any edit draws fresh weights. While the stack is impossible, `network` and `code` raise.
     """
 
     def __init__(self, network: Network | None = None) -> None:
@@ -43,17 +44,18 @@ class Builder(Card):
 
     @property
     def network(self) -> Network:
+        if self.state.stale:
+            raise InputError(self.state.stale)
         return self.state.network
 
     @property
     def code(self) -> str:
         """The Python that builds these layers."""
-        classes = self.network.classes
-        short = "".join(classes) if all(len(name) == 1 for name in classes) else list(classes)
-        return network_code(self.network.layers, repr(short))
+        return network_code(self.network.layers, classes_code(self.network.classes))
 
     def picture(self, note: str = "") -> Image.Image:
-        return stacked([self._view.picture], note)
+        problem = Picture.of(WIDTH, 30, [Text(0, 18, self.state.stale).within(WIDTH)])
+        return stacked([problem if self.state.stale else self._view.picture], note)
 
     def _row(self, layer: Layer) -> "_Row":
         return _Row(layer, self._update, {"↑": self._raise, "+": self._insert, "×": self._remove})
@@ -73,22 +75,24 @@ class Builder(Card):
             rows = list(self._rows.children)
             edit(rows, rows.index(row))
             self._rows.children = rows
+        for number, each in enumerate(self._rows.children, 1):
+            each.number.value = str(number)
         stages: list[Stage] = []
-        with self.state.reporting():
+        before = self.state.network
+        try:
             layers = tuple(row.layer() for row in self._rows.children)
-            with suppress(InputError):  # show the shapes as far as they go; `plan` says why
-                for stage in walk(layers):
-                    stages.append(stage)
-            before = self.network
-            plan(layers, len(before.classes))
+            for stage in walk(layers):  # the shapes are shown as far as they go
+                stages.append(stage)
             if layers != before.layers:
                 self.state.network = Network(layers, before.classes, framing=before.framing)
-            self.state.problem = ""
+            self.state.stale = ""
+        except InputError as error:
+            self.state.stale = str(error)
         for place, each in enumerate(self._rows.children):
             each.show(stages[place] if place < len(stages) else None)
-        self._view.show(diagram(self.network.stages))
-        self._code.value = f"<pre>{html.escape(self.code)}</pre>"
-        self.describe(self.state.problem or f"{self.network.parameters:,} parameters.")
+        self._view.show(diagram(self.state.network.stages))
+        self._code.value = "" if self.state.stale else f"<pre>{html.escape(self.code)}</pre>"
+        self.describe(self.state.stale or f"{self.network.parameters:,} parameters.")
 
 
 class _Row(ipywidgets.HBox):
@@ -99,17 +103,21 @@ class _Row(ipywidgets.HBox):
         self._kind = ipywidgets.Dropdown(options=list(LAYER_TYPES), value=type(layer).__name__)
         self._kind.observe(self._change_kind, "value")
         self._numbers = ipywidgets.HBox().add_class("cx-row").add_class("cx-numbers")
+        self.number = ipywidgets.Label().add_class("cx-place")
         self._figures = ipywidgets.HTML().add_class("cx-figures")
         buttons = [ipywidgets.Button(description=sign, tooltip=self._TIPS[sign]) for sign in edits]
         for button, edit in zip(buttons, edits.values(), strict=True):
             button.on_click(lambda _, edit=edit: changed(edit, self))
-        super().__init__([self._kind, self._numbers, self._figures, *buttons])
+        super().__init__([self.number, self._kind, self._numbers, self._figures, *buttons])
         self.add_class("cx-row")
         self._offer(layer)
 
     def layer(self) -> Layer:
         numbers = {box.description: box.value for box in self._numbers.children}
-        return LAYER_TYPES[self._kind.value](**numbers)
+        try:
+            return LAYER_TYPES[self._kind.value](**numbers)
+        except InputError as error:
+            raise InputError(f"Layer {self.number.value}, {error}") from error
 
     def show(self, stage: Stage | None) -> None:
         self._figures.value = (

@@ -1,6 +1,6 @@
 import re
 
-from browser.lab import command, draw, expect, in_kernel, wait_for_kernel
+from browser.lab import command, draw, expect, in_kernel, place, wait_for_kernel
 from samples import SEVEN
 
 import cnn_explorable as cx
@@ -19,13 +19,12 @@ def press(card, name):
     card.get_by_role("button", name=name, exact=True).click()
 
 
-def wait_for_true_curves(page):
-    """Until the chart in the browser holds what the kernel has measured."""
-    accuracies = in_kernel(
-        page, "[round(float(a), 4) for a in trainer.history.validation_accuracy]"
-    )
-    shown = "document.querySelector('.cx-trainer .js-plotly-plot')?.data?.at(-1).y"
-    page.wait_for_function(f"y => String({shown}) === String(y)", arg=accuracies, timeout=60_000)
+def wait_for_curves(card):
+    """Until the canvas has a line in the first run's orange."""
+    orange = """canvas => new Uint32Array(
+        canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer
+    ).filter(pixel => pixel === 0xff0a5add).length > 500"""
+    card.page.wait_for_function(orange, arg=card.locator("canvas").first.element_handle())
 
 
 def test_a_learner_steers_a_run_reloads_and_takes_the_network_home(lab, tmp_path):
@@ -35,7 +34,7 @@ def test_a_learner_steers_a_run_reloads_and_takes_the_network_home(lab, tmp_path
         draw(explorer, SEVEN)
         expect(explorer.get_by_role("status")).to_contain_text("Read as 7")
         card.locator(".noUi-handle").first.press("ArrowLeft")
-        expect(card.locator(".legendtext")).to_contain_text("then rate 0.0003")
+        expect(card.locator(".cx-run")).to_contain_text("then rate 0.0003")
         expect(page.locator(".jp-OutputArea-output", has_text="went on")).to_have_count(0)
 
         press(card, "Pause")
@@ -43,12 +42,12 @@ def test_a_learner_steers_a_run_reloads_and_takes_the_network_home(lab, tmp_path
         steps = in_kernel(page, "len(trainer.history.loss)")
         press(card, "Step")
         expect(card.get_by_role("status")).to_contain_text(f"Paused: step {steps + 1:,} of")
-        wait_for_true_curves(page)
+        wait_for_curves(card)
 
         command(page, "docmanager:save")
         page.reload()
         wait_for_kernel(page)
-        wait_for_true_curves(page)
+        wait_for_curves(card)
         press(card, "Resume")
         expect(card).to_contain_text("Training: step")
         press(card, "Stop")
@@ -75,9 +74,20 @@ def test_an_interrupt_stops_the_run_and_keeps_its_weights(lab):
         expect(card).to_contain_text("left", timeout=120_000)
         command(page, "notebook:interrupt-kernel")
         expect(card.get_by_role("status")).to_contain_text("Stopped")
-        expect(page.locator(".jp-OutputArea-output", has_text="CancelledError")).to_be_visible()
+        expect(page.locator(".jp-OutputArea-output", has_text="interrupted")).to_be_visible()
+        assert "Traceback" not in page.locator(".jp-Notebook").inner_text()
+        expect(page.locator(".jp-OutputArea-output", has_text="went on")).to_have_count(0)
         page.wait_for_timeout(1000)  # the kernel drops whatever it gets just after an error
         assert in_kernel(page, "trainer.network.training[-1]['steps']") > 1
+
+        press(card, "Start")  # now no cell is running
+        expect(card).to_contain_text("left")
+        command(page, "notebook:interrupt-kernel")
+        expect(card.get_by_role("status")).to_contain_text("Stopped")
+        expect(card.locator(".cx-run")).to_have_count(2)
+        press(card, "Bring back")
+        page.mouse.click(*place(card.locator(".cx-pointer").first, 0.045, 0.5))
+        expect(card.get_by_role("status")).to_contain_text("Run 1 at step 0")
 
 
 def test_the_builder_answers_edits(lab):

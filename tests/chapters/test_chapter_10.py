@@ -97,3 +97,10 @@ def test_a_big_and_a_small_square_become_one_image(chapter):
     square = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
     big, small = (chapter.deep.read(cx.Drawing([square * side])).image for side in (900, 100))
     assert np.allclose(big, small, atol=1e-3)
+
+
+def test_one_class_with_one_drawing_is_named_and_does_not_stop_it(tmp_path, capsys):
+    with chdir(tmp_path):
+        cx.Collector().add("mine", cx.Drawing([[(0, 0), (1, 1)]]))
+        assert run_chapter("10").trainer.status == "ended"
+    assert "“mine” has 1" in capsys.readouterr().out

@@ -6,7 +6,8 @@ from PIL import Image
 from samples import any_network
 
 from cnn_explorable.explain.pixels import brightness, halfway_framed, square_photo
-from cnn_explorable.explain.scores import reading_of_scores, whole_percents
+from cnn_explorable.explain.scores import reading_of_scores
+from cnn_explorable.pictures.rounding import adding_up_to
 
 
 @pytest.mark.parametrize("shift", [0, -1e4, 1e4])
@@ -17,9 +18,9 @@ def test_shares_depend_only_on_differences(shift):
 
 
 def test_a_hundred_squares_are_shared_out_to_the_nearest():
-    assert whole_percents(np.array([0.334, 0.333, 0.333])).tolist() == [34, 33, 33]
+    assert adding_up_to(100, np.array([33.4, 33.3, 33.3]), 0).tolist() == [34, 33, 33]
     for shares in np.random.default_rng(0).dirichlet([0.3] * 26, 200):
-        counts = whole_percents(shares)
+        counts = adding_up_to(100, 100 * shares, 0)
         assert counts.sum() == 100
         assert np.abs(counts - 100 * shares).max() < 1
 

@@ -90,7 +90,7 @@ def test_numbers_read_well():
     assert [percent(v) for v in (1e-9, 0.5, 1)] == ["<0.1%", "50.0%", ">99.9%"]
 
 
-def test_a_diagram_names_the_shapes(monkeypatch):
+def test_a_diagram_names_the_shapes():
     network = cx.digit_network()
     labels = {text.text for text in texts(diagram(network.stages))}
     assert {

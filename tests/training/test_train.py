@@ -3,7 +3,6 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import jax
 import numpy as np
 import pytest
 from samples import DIGITS, TINY, UNUSUAL, same_weights, scrambled
@@ -71,7 +70,10 @@ def test_any_network_learns_and_the_argument_is_unchanged(name):
 def test_the_seed_alone_decides_the_run_whatever_the_pace():
     network, examples = cx.Network(UNUSUAL["every kind"], DIGITS), DATA.train[:200]
     recipe = cx.Recipe(epochs=2, augmentation=1)
-    *_, step_by_step = Run(network, examples, recipe, pace=0)
+    run = Run(network, examples, recipe)
+    while not run.finished:
+        run.advance(1)
+    step_by_step = run.snapshot
     assert same_weights(
         step_by_step.network, train(network, examples, epochs=2, augmentation=1).network
     )
@@ -266,15 +268,18 @@ def test_a_recipe_prints_as_the_python_that_makes_it():
     assert eval(f"cx.{recipe!r}") == recipe
 
 
-def test_the_timeline_of_a_letter_network_stays_within_100_mb_and_spans_the_run():
-    network = cx.letter_network()
+def test_a_thinned_timeline_spans_the_run_and_is_closest_at_the_start():
+    network = cx.Network(TINY, DIGITS)
     timeline = Timeline(network)
     for step in range(1, 1001):
         timeline.add(step, network)
+    assert [moment.step for moment in timeline.moments[:4]] == [0, 1, 2, 3]
+    while len(timeline.moments) > 9:
+        timeline.thin()
     steps = [moment.step for moment in timeline.moments]
-    assert len(steps) * sum(array.nbytes for array in jax.tree.leaves(network.weights)) <= 100e6
     assert (steps[0], steps[-1]) == (0, 1000)
-    assert np.diff(steps).max() < 300
+    assert steps[2] < 50
+    assert np.diff(steps).max() < 500
 
 
 @pytest.mark.parametrize("name", ["digits", "letters"])

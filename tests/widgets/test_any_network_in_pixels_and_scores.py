@@ -30,7 +30,8 @@ def test_any_network_can_come_later_and_the_pad_can_be_empty(name):
         grid.on_key(1, "ArrowLeft")
         assert grid.summary() == "Nothing to read yet."
     assert np.ptp(window.map) == 0
-    np.testing.assert_allclose(softmax.probabilities, 1 / len(network.classes))
+    blank = network.read(np.zeros((28, 28)), frame=False)
+    np.testing.assert_allclose(softmax.probabilities, blank.probabilities, atol=1e-5)
     assert grid.state.problem == ""
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import cnn_explorable as cx
+from cnn_explorable.data import collection_file
 from cnn_explorable.data.collection_file import decode
 from cnn_explorable.training import new_classes
 
@@ -99,7 +100,8 @@ def test_a_cell_run_again_has_the_drawings_and_both_collectors_keep_saving(fille
     assert counts(again) == dict.fromkeys(SHAPES, 3)
     assert again.network.read(cx.Drawing(sketch("山", 7))).label == "山"
     again.add("山", cx.Drawing(sketch("山", 3)))
-    again.add("山", cx.Drawing(sketch("山", 3)))  # the same cell, once more
+    with pytest.warns(UserWarning, match="in “山” already"):
+        again.add("山", cx.Drawing(sketch("山", 3)))  # the same cell, once more
     again.rename("=1+1", "equals")
     on_pad(filled, sketch("=1+1", 3))
     control(filled, "Add drawing").click()
@@ -163,7 +165,7 @@ def test_it_asks_for_more_before_it_trains_or_splits(fresh):
     fresh.add("dot", cx.Drawing([[(0, 0)]]))
     with pytest.raises(cx.InputError, match="at least two classes"):
         fresh.train()
-    with pytest.raises(cx.InputError, match="three different drawings"):
+    with pytest.raises(cx.InputError, match=r"three different drawings.*“dot” has 1"):
         _ = fresh.dataset
     fresh.remove("dot")
     assert "Drawings of none" in cx.Collector().summary()
@@ -190,3 +192,48 @@ def test_dots_and_bare_lines_can_be_distorted(strokes):
     for _ in range(30):
         (stroke,) = new_classes.in_another_hand(cx.Drawing(strokes), rng).strokes
         assert np.abs(stroke).max() < 2
+
+
+def test_a_double_click_removes_one_class(filled):
+    for _ in range(2):
+        control(filled, "Remove class").click()
+    assert list(counts(filled)) == ["山", MARKUP]
+
+
+def test_samples_that_were_touched_give_way_too_but_not_a_learners_drawing(fresh):
+    fresh.remove("star", fresh.drawings["star"][0])
+    fresh.rename("spiral", "snail")
+    fresh.add("heart", cx.Drawing(sketch("山", 0)))
+    later = cx.Collector()
+    later.new_class("mine")
+    assert counts(later) == {"heart": 1, "mine": 0}
+    assert decode(later.path.read_bytes(), "x").removed == ()
+
+
+def test_a_drawing_that_is_there_already_is_named_and_stays_on_the_pad(filled):
+    on_pad(filled, sketch("山", 0))
+    control(filled, "Add drawing").click()
+    assert "in “山” already" in filled.state.problem
+    assert filled.pad.strokes
+
+
+def test_a_renamed_class_keeps_its_answer(fresh):
+    fresh.train()
+    fresh.rename("heart", "love")
+    assert re.match("Read as love.*Trained", fresh.summary())
+
+
+def test_at_the_size_limit_removing_makes_room(filled, monkeypatch):
+    monkeypatch.setattr(collection_file, "MAX_BYTES", filled.path.stat().st_size + 5)
+    with pytest.raises(cx.InputError, match="Remove some"):
+        filled.add("=1+1", cx.Drawing(sketch("=1+1", 8)))
+    filled.remove("山")
+    filled.add("=1+1", cx.Drawing(sketch("=1+1", 8)))
+    assert counts(filled) == {MARKUP: 3, "=1+1": 4}
+
+
+def test_a_class_with_too_few_drawings_is_named_and_still_trained_on(filled):
+    filled.add("dot", cx.Drawing([[(0, 0)]]))
+    assert "Draw “dot”" in filled.summary()
+    with pytest.warns(UserWarning, match="“dot” has 1"):
+        assert np.bincount(filled.dataset.train.labels).tolist() == [256] * 4

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from pointing import marks, middle_of
+from pointing import marks, middle_of, words
 
 import cnn_explorable as cx
 from cnn_explorable.explain.sliding import PRESETS
@@ -60,3 +60,24 @@ def test_play_moves_only_on_a_tick_and_stops_after_one_pass():
     assert (places[0], places[-1], window.playing) == ((0, 0), (6, 6), False)
     assert len(set(places)) > 4
     assert "cx-ticking" not in window._timer._dom_classes
+
+
+def test_a_learners_filter_outlasts_the_presets():
+    window = cx.Convolution(DIGITS)
+    assert "your own" not in dict(window._menu.options)
+    window.set_together(weights=[[1, 2], [3, 4]], bias=5)
+    for window._menu.value in ("blur", 3, "own"):
+        pass
+    assert (window.filter, window.weights, window.bias) == ("own", ((1, 2), (3, 4)), 5)
+
+
+def test_after_a_paused_play_the_next_map_is_whole():
+    window = cx.Convolution(DIGITS)
+    window.playing = True
+    tick(window)
+    window.playing = False
+    assert not window.whole
+    window.show(cx.Drawing([[(0, 0), (1, 1)]]))
+    assert window.whole
+    window.padding = 2
+    assert "padding: 0" not in words(window)

@@ -22,8 +22,7 @@ def reader(digits):
 
 def write(reader, text):
     """As the browser reports a page."""
-    strokes = [np.rint(250 * s + 100).astype(int).tolist() for s in cx.write_lines(text).strokes]
-    reader.pad.paper.page = {"strokes": strokes, "sample": False}
+    reader.pad.paper.page = {"strokes": strokes_of(text), "sample": False}
 
 
 def upload(reader, content):
@@ -123,3 +122,63 @@ def test_a_slow_reading_does_not_replace_a_newer_one(reader):
 
     asyncio.run(both())
     assert reader.writing.text == "3"
+
+
+def strokes_of(text):
+    return [np.rint(250 * s + 100).astype(int).tolist() for s in cx.write_lines(text).strokes]
+
+
+@pytest.mark.parametrize(
+    ("before", "typed", "after", "expected"),
+    [
+        ("12.50 3.75 4.20", "12.50 3.15 4.20", "12.50 3.75 9.95", "12.50 3.15 9.95"),
+        ("12.50 3.75 4.20", "12.50 3.15 4.20", "12.50 3.75", "12.50 3.15"),
+        ("12.50 3.75 4.20", "12.60 3.75 4.28", "12.50 3.75 9.95", "12.60 3.75 9.95"),
+        ("25 34", "2534", "25 34 6", "2534 6"),
+        ("2534", "", "2534 6", " 6"),
+        ("25", "Milk 25", "256", "Milk 256"),
+    ],
+)
+def test_a_correction_never_hides_later_ink(reader, before, typed, after, expected):
+    write(reader, before)
+    reader.correct(0, typed)
+    assert reader.writing.text == typed
+    write(reader, after)
+    assert reader.writing.text == expected
+
+
+def test_whatever_is_typed_is_shown_as_typed(reader):
+    write(reader, "12.50 3.75 4")
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        typed = "".join(rng.choice([*"12.50 3.75 4x "], rng.integers(18)))
+        reader.correct(0, typed)
+        assert reader.writing.text == typed
+
+
+def test_a_stroke_within_a_corrected_character_sets_the_correction_aside(reader):
+    write(reader, "20")
+    reader.correct(0, "26")
+    left, top, right, bottom = reader.writing.characters[1].box
+    bar = [[round(x), round((top + bottom) / 2)] for x in (left + 20, right - 20)]
+    reader.pad.paper.page = {"strokes": [*strokes_of("20"), bar], "sample": False}
+    assert reader.writing.text == reader.writing.lines[0].read
+    assert "26" in reader.fields._earlier.value
+
+
+def test_ink_written_after_a_correction_is_still_checked(reader):
+    write(reader, "2.50 3.75")
+    reader.correct(0, "2.50 3.15")
+    write(reader, "2.50 3.75 995")
+    assert "995 has no point" in reader.writing.checks[0]
+
+
+def test_a_clicked_character_is_kept_when_the_pointer_has_passed_others(reader):
+    write(reader, "234")
+    view, (_, second, third) = reader.views.page, reader.views.layout.boxes[0]
+    shares = [
+        [(b.x + 9) / view.picture.width, (b.y + 9) / view.picture.height] for b in (second, third)
+    ]
+    view._receive(None, {"click": shares[0]}, None)
+    for view.pointer.point, chosen in ((shares[1], (0, 2)), (None, (0, 1))):
+        assert reader.views.chosen == chosen

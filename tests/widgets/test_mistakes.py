@@ -1,10 +1,12 @@
 import json
 
 import numpy as np
-from pointing import middle
+from pointing import marks, middle, texts
 from samples import DIGITS, TINY, scrambled
 
 import cnn_explorable as cx
+from cnn_explorable.pictures.colours import ORANGE
+from cnn_explorable.pictures.marks import Box
 from cnn_explorable.widgets.mistakes.editor_picture import PIXELS
 from cnn_explorable.widgets.mistakes.matrix_picture import GALLERY
 
@@ -61,3 +63,30 @@ def test_the_chart_is_a_plain_figure_with_class_names_as_text():
     assert figure["data"][0]["x"][0] == "&lt;b&gt;cat&lt;/b&gt;"
     assert len(json.dumps(figure, allow_nan=False)) < 20_000
     assert mistakes.picture().height > 1000
+
+
+def test_classes_that_are_words_are_written_out_and_orange_always_means_wrong():
+    names = [
+        "T-shirt",
+        "Trouser",
+        "Pullover",
+        "Dress",
+        "Coat",
+        "Sandal",
+        "Shirt",
+        "Sneaker",
+        "Bag",
+        "Ankle-boot",
+    ]
+    examples = cx.Examples(DATA.test.images[:200], DATA.test.labels[:200], names)
+    mistakes = cx.Mistakes(scrambled(TINY, names), data=examples)
+    said = texts(mistakes)
+    assert {f"{name} · {n}" for n, name in enumerate(names, 1)} | set(names) <= set(said)
+    assert not [text for text in said if text.endswith("…") and len(text) < 12]
+
+    mistakes.view = "quiz"
+    quiz = mistakes._quiz.quiz
+    for label in examples.labels[quiz.rows]:
+        mistakes.guess(names[label])
+    orange = [box for box in marks(mistakes.pictures()[1], Box) if box.colour == ORANGE]
+    assert len(orange) == 10 - quiz.scores[1] > 5

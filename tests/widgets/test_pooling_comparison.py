@@ -2,12 +2,12 @@ import loops
 import numpy as np
 import pytest
 from PIL import ImageColor
-from pointing import texts
+from pointing import marks, texts
 from samples import TINY, scrambled
 
 import cnn_explorable as cx
 from cnn_explorable.pictures.colours import INK, ORANGE, PALETTE, signed_shades
-from cnn_explorable.pictures.marks import number
+from cnn_explorable.pictures.marks import Box, number
 from cnn_explorable.pictures.png import render
 
 DIGITS = cx.pretrained("digits")
@@ -56,3 +56,12 @@ def test_the_changes_are_those_of_the_shifted_image():
         share = abs(after - before).sum() / before.sum()
         assert widget.changes[name] == pytest.approx(share, abs=1e-4)
         assert f"{share:.0%}" in texts(widget)
+
+
+def test_changes_over_100_percent_have_bars_of_their_own_lengths():
+    widget = cx.PoolingComparison(DIGITS)
+    widget.set_together(right=4, down=4)
+    shares = np.array(list(widget.changes.values()))
+    bars = [box.rect.width for box in marks(widget.pictures()[0], Box) if box.colour == ORANGE]
+    assert shares.min() > 1
+    np.testing.assert_allclose(np.array(bars) / max(bars), shares / shares.max(), atol=0.01)

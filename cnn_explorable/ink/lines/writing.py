@@ -54,12 +54,16 @@ class Character:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TextLine:
-    """`read` is the text as it was read, and `typed` a correction of it, if there is one."""
+    """`read` is the text as it was read, and `typed` a correction of it, if there is one.
+
+    The characters `written_later` than the correction have not been checked by it.
+    """
 
     characters: tuple[Character, ...]
     read: str
     typed: str | None = None
     decimal_mark: str | None = None
+    written_later: tuple[Character, ...] = ()
 
     @property
     def text(self) -> str:
@@ -124,7 +128,7 @@ class Writing:
                 raise InputError(f"There is no line {number!r}: there are {len(lines)}, from 0.")
             if not isinstance(text, str) or len(text) > MAX_TEXT:
                 raise InputError(f"A line's text is a string of at most {MAX_TEXT:,} characters.")
-            lines[number] = replace(lines[number], typed=text)
+            lines[number] = replace(lines[number], typed=text, written_later=())
         return replace(self, lines=tuple(lines))
 
     def with_decimal_mark(self, mark: str | None) -> "Writing":
@@ -155,9 +159,10 @@ class Writing:
 
 
 def _check(line: TextLine, among_prices: bool) -> str:
-    if line.problem or line.typed is not None:
+    unchecked = line.characters if line.typed is None else line.written_later
+    if line.problem or (line.typed is not None and not unchecked):
         return line.problem
-    doubts = [f"The {_name(c.label)} {c.doubt}." for c in line.characters if c.doubt]
+    doubts = [f"The {_name(c.label)} {c.doubt}." for c in unchecked if c.doubt]
     if among_prices and (whole := re.search(_WHOLE, line.text)):  # its point may touch a digit
         doubts.insert(0, f"{whole[0]} has no point, unlike the others.")
     return " ".join(dict.fromkeys(doubts))

@@ -1,4 +1,4 @@
-"""What all charts share: plotly's look, and the axes of the picture that stands in for plotly."""
+"""What all charts share: plotly's look, and the axes of a chart that we paint."""
 
 import math
 from collections.abc import Iterable, Mapping

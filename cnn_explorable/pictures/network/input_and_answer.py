@@ -38,16 +38,18 @@ class AnswerSection:
     def __init__(self, classes: tuple[str, ...], x: float, width: float) -> None:
         self.classes, self.bottom = classes, HEADING + SQUARE
         self._pitch = width / len(classes)
-        self._bars = Rect(x, self.bottom - 18 - _BARS, width, _BARS)
+        # Words take turns on two lines, which gives each twice the room.
+        lines = 2 if any(Text(0, 0, name, 12).width > self._pitch + 2 for name in classes) else 1
+        foot = 5 + 13 * lines
+        self._bars = Rect(x, self.bottom - 18 - _BARS, width, _BARS + 18 - foot)
         self._verdict = Rect(x, HEADING, width, self._bars.y - HEADING)
-        head, line = Rect(x, 0, width, HEADING), Rect(x, self._bars.bottom, width, 18)
-        names: list[Mark] = [
-            Text(x + (place + 0.5) * self._pitch, line.y + 15, name, 12, MUTED, "center").within(
-                self._pitch + 2
-            )
-            for place, name in enumerate(classes)
-            if self._pitch >= 10
-        ]
+        head, line = Rect(x, 0, width, HEADING), Rect(x, self._bars.bottom, width, foot)
+        names: list[Mark] = []
+        for place, name in enumerate(classes if self._pitch >= 10 else ()):
+            room, y = lines * self._pitch, line.y + 15 + 13 * (place % lines)
+            label = Text(0, y, name, 12, MUTED, "center").fitted(room, 10).within(room + 2)
+            middle = min(max((place + 0.5) * self._pitch, label.width / 2), width - label.width / 2)
+            names.append(label._replace(x=x + middle))
         note = f"softmax · {len(classes)} shares that sum to 100%"
         self._fixed = [Panel(head, heading(head, "Its answer", note)), Panel(line, names)]
 
@@ -57,7 +59,7 @@ class AnswerSection:
         if reading:
             shares = reading.probabilities.tolist()
             for slot, share in zip(slots, shares, strict=True):
-                if (height := round(share * _BARS * 2) / 2) > 0:
+                if (height := round(share * slot.height * 2) / 2) > 0:
                     bar = Rect(slot.x, slot.bottom - height, slot.width, height)
                     bars.append(Box(bar, ORANGE))
         return [*self._fixed, Panel(self._verdict, self._words(reading)), Panel(self._bars, bars)]
@@ -79,7 +81,7 @@ class AnswerSection:
     def _slot(self, place: int) -> Rect:
         gap = min(self._pitch / 5, 6)
         x = snapped(self._bars.x + place * self._pitch + gap / 2)
-        return Rect(x, self._bars.y, snapped(self._pitch - gap), _BARS)
+        return Rect(x, self._bars.y, snapped(self._pitch - gap), self._bars.height)
 
     def cell_at(self, x: float, y: float) -> Cell | None:
         if not self._bars._replace(height=_BARS + 18).holds(x, y):

@@ -6,18 +6,19 @@ import numpy as np
 
 from cnn_explorable.explain.arithmetic import Arithmetic
 from cnn_explorable.explain.cells import INPUT, KERNEL, stage_and_source
-from cnn_explorable.networks.layers import BatchNorm, Conv, Dense, Flatten, Pool, SoftmaxLayer
+from cnn_explorable.networks.layers import Conv, Dense
 from cnn_explorable.networks.network import Network
-from cnn_explorable.networks.stages import Stage
 from cnn_explorable.pictures.colours import MUTED, signed_shades
-from cnn_explorable.pictures.equations import Term, equation, term
+from cnn_explorable.pictures.equations import Term, equation, rounded_term, term
 from cnn_explorable.pictures.marks import Mark, Picture, Rect, Text, number, percent
 from cnn_explorable.pictures.network.layer_names import words_for
+from cnn_explorable.pictures.network.worked_sums import worked_sum
+from cnn_explorable.pictures.rounding import adding_up_to, digits, rounded, short
 from cnn_explorable.pictures.sections import WIDTH
 from cnn_explorable.pictures.tiles import Tiles, snapped
 
 _WORDS = 180
-_ROOM = Rect(_WORDS, 8, WIDTH - _WORDS - 108, 85)
+_ROOM = Rect(_WORDS, 8, WIDTH - _WORDS - 96, 85)
 _MOST_MAPS = 20
 
 
@@ -33,7 +34,7 @@ def inspector(network: Network, arithmetic: Arithmetic | None, hint: str) -> Pic
         x, middle = _ROOM.right + 30, _ROOM.y + _ROOM.height / 2
         marks.append(Text(x - 15, middle + 5, "→", 15, MUTED, "center"))
         value = value_text(arithmetic)
-        marks.append(Text(x, middle + 8, value, 22 if len(value) < 6 else 19, bold=True))
+        marks.append(Text(x, middle + 8, value, 22, bold=True).fitted(WIDTH - x))
     return Picture.of(WIDTH, 112, marks)
 
 
@@ -69,65 +70,19 @@ def _working(network: Network, arithmetic: Arithmetic) -> list[Mark]:
         return equation([term(name, arithmetic.terms["weights"], marked=index[:2])], _ROOM)
     stage, source = stage_and_source(network, layer)
     if isinstance(stage.layer, Conv) and stage.input_shape[-1] > 1:
-        return _sum_over_maps(arithmetic.terms, source)
-    return equation(_parts(stage, source, arithmetic.terms), _ROOM)
+        return _sum_over_maps(arithmetic, source)
+    return equation(worked_sum(stage, source, arithmetic), _ROOM)
 
 
-def _parts(stage: Stage, source: str, terms: dict[str, np.ndarray]) -> list[Term | str]:
-    def named(name: str, caption: str = "") -> Term:
-        return term(caption or name, terms[name])
-
-    match stage.layer:
-        case Conv(size=size):
-            patch, weights, products = (terms[k][..., 0] for k in ("inputs", "weights", "products"))
-            ink = {"scale": None} if source == INPUT else {}
-            grids: list[Term | str] = [
-                term("patch", patch, **ink),
-                "×",
-                term("weights", weights),
-                "=",
-            ]
-            if size > 3:  # no room for a sum of its own
-                total = term(f"products, which sum to {number(terms['sum'].item())}", products)
-                return [*grids, total, "+", named("bias")]
-            return [*grids, term("products", products), "→", named("sum"), "+", named("bias")]
-        case Pool():
-            winner = tuple(terms["winner"]) if "winner" in terms else None
-            return [term(f"block of {source}", terms["inputs"], marked=winner)]
-        case Dense():
-            top = terms["strongest"]
-            inputs, weights, products = (
-                terms[name][top, None] for name in ("inputs", "weights", "products")
-            )
-            rest = len(terms["inputs"]) - len(top)
-            return [
-                *(term(f"strongest of {source}", inputs), "×"),
-                *(term("weights", weights, decimals=3), "=", term("products", products), "+"),
-                term(f"the other {rest:,}", terms["sum"] - products.sum()),
-                *("+", named("bias")),
-            ]
-        case Flatten():
-            row, column, channel = terms["place"]
-            return [named("input", f"{source}, map {channel}, row {row}, column {column}")]
-        case BatchNorm():
-            return [
-                *("(", named("input", source), "−", named("mean", "usual value"), ") ÷"),
-                term("usual spread", terms["spread"], decimals=3),
-                *("×", named("scale"), "+", named("bias", "shift")),
-            ]
-        case SoftmaxLayer():
-            return [
-                *("exp(", named("input", "raw score"), "−", named("top", "top score"), ") ="),
-                term("made positive", terms["power"], decimals=3),
-                *("÷", term("all of them", terms["total"], decimals=3)),
-            ]
-    return [f"{words_for(stage).title} of", named("input", source)]
-
-
-def _sum_over_maps(terms: dict[str, np.ndarray], source: str) -> list[Mark]:
+def _sum_over_maps(arithmetic: Arithmetic, source: str) -> list[Mark]:
     """A column for each map read: its patch, its weights and their sum. Weak ones are pooled."""
+    terms, bias = arithmetic.terms, rounded(arithmetic.terms["bias"], 2)
     sums = terms["products"].sum(axis=(0, 1))
-    room = _MOST_MAPS if len(sums) <= _MOST_MAPS else _MOST_MAPS - 4
+    total = float(rounded(arithmetic.value, 2) - bias)
+    if number(total + float(bias)) != number(arithmetic.value):  # rounded twice, it crossed a half
+        total += np.sign(arithmetic.value - total - bias) / 100
+    sums = adding_up_to(total, sums, 2)
+    room = _MOST_MAPS if len(sums) <= _MOST_MAPS else _MOST_MAPS - 5
     shown = np.sort(np.argsort(-np.abs(sums), kind="stable")[:room])
     size = len(terms["inputs"])
     cell = snapped(25 / (size + 1))
@@ -142,9 +97,11 @@ def _sum_over_maps(terms: dict[str, np.ndarray], source: str) -> list[Mark]:
     for column, channel in enumerate(shown):
         x = tiles.tile(column).x + tiles.size / 2
         marks.append(Text(x, 16, str(channel), 9.5, MUTED, "center"))
-        marks.append(Text(x, 86, number(sums[channel], 1), 9.5, align="center"))
-    total = f"together {number(sums[shown].sum())}"
-    marks.append(Text(left + len(shown) * tiles.pitch / 2, 104, total, 11, MUTED, "center"))
-    rest = term(f"other {len(sums) - room}", terms["sum"] - sums[shown].sum())
+        marks.append(
+            Text(x, 86, short(digits(sums[channel])), 9.5, align="center").fitted(tiles.pitch - 2)
+        )
+    together = f"together {digits(sums[shown].sum())}"
+    marks.append(Text(left + len(shown) * tiles.pitch / 2, 104, together, 11, MUTED, "center"))
+    rest = rounded_term(f"other {len(sums) - room}", total - sums[shown].sum(), 2)
     others: list[Term | str] = ["+", rest] if len(sums) > room else []
-    return marks + equation([*others, "+", term("bias", terms["bias"])], _ROOM)
+    return marks + equation([*others, "+", rounded_term("bias", bias, 2)], _ROOM)

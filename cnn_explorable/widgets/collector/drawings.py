@@ -1,6 +1,7 @@
 """What a Collector does to its drawings, apart from how it looks."""
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -44,15 +45,18 @@ class SavedDrawings:
         self._change(lambda held: _own(held).adding(name), name)
 
     def add(self, name: str, drawing: Drawing) -> None:
-        """Add a drawing, and its class if that is new. One that is there already is passed over."""
+        """Add a drawing, and its class if that is new. One that is there already gets a warning."""
         if not isinstance(drawing, Drawing):
             raise InputError(f"Give a cx.Drawing(strokes), not a {type(drawing).__name__}.")
         name, stored = checked_name(name), as_stored(drawing)
 
+        if (holder := self._file.read().class_of(stored)) is not None:
+            return warnings.warn(f"That drawing is in “{holder}” already.", stacklevel=2)
+
         def adding(held: Collection) -> Collection:
             return (held if name in held.classes else _own(held)).adding(name, stored)
 
-        self._change(adding, name)
+        return self._change(adding, name)
 
     def rename(self, old: str, new: str) -> None:
         old, new = checked_name(old), checked_name(new)
@@ -60,10 +64,14 @@ class SavedDrawings:
 
     def remove(self, name: str, drawing: Drawing | None = None) -> None:
         """Remove one of `drawings[name]` or, given none, the class. `put_back` reverses it."""
-        self._change(lambda held: held.removing(checked_name(name), drawing), self.label)
+        name = checked_name(name)
+        # No other class is chosen in its place, or a double click would remove that one too.
+        label = "" if drawing is None and name == self.label else self.label
+        self._change(lambda held: held.removing(name, drawing), label)
 
     def put_back(self) -> None:
-        self._change(Collection.restoring, self.label)
+        removed = self._file.read().removed
+        self._change(Collection.restoring, removed[-1][0] if removed else self.label)
 
     def changed(self) -> None:
         """Called after every change."""
@@ -84,5 +92,20 @@ class SavedDrawings:
 
 
 def _own(collection: Collection) -> Collection:
-    """The untouched samples give way to a learner's first class."""
-    return Collection() if collection is SAMPLES else collection
+    """The samples give way to a learner's first class. Drawings added to them stay."""
+    samples = {drawing for own in SAMPLES.classes.values() for drawing in own}
+
+    def is_sample(name: str, drawings: Drawings) -> bool:
+        return name in SAMPLES.classes or not samples.isdisjoint(drawings)
+
+    def without_samples(entries: Iterable[tuple[str, Drawings]]) -> Iterator[tuple[str, Drawings]]:
+        for name, drawings in entries:
+            own = tuple(drawing for drawing in drawings if drawing not in samples)
+            if own or not is_sample(name, drawings):
+                yield name, own
+
+    classes, removed = collection.classes.items(), collection.removed
+    has_samples = any(samples.intersection(own) for _, own in (*classes, *removed))
+    if not has_samples or not all(is_sample(*entry) for entry in classes):
+        return collection
+    return Collection(dict(without_samples(classes)), tuple(without_samples(removed)))

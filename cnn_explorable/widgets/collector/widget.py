@@ -1,5 +1,6 @@
 """Name some classes, draw a few of each, train, and try it."""
 
+import copy
 from collections.abc import Callable
 from functools import partial
 from os import PathLike
@@ -7,7 +8,7 @@ from typing import Any
 
 import ipywidgets
 
-from cnn_explorable.data.collection import Collection
+from cnn_explorable.data.collection import Collection, checked_name
 from cnn_explorable.data.collection_file import MAX_BYTES
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
@@ -24,7 +25,7 @@ from cnn_explorable.training.new_classes import (
 )
 from cnn_explorable.widgets.collector.drawings import SavedDrawings
 from cnn_explorable.widgets.collector.picture import ENOUGH, DrawingRows, Slot, unanswered
-from cnn_explorable.widgets.collector.samples import SAMPLES, CollectorState
+from cnn_explorable.widgets.collector.samples import SAMPLES, CollectorState, as_stored
 from cnn_explorable.widgets.core.controls import Choice, next_class
 from cnn_explorable.widgets.core.files import Upload, download_link
 from cnn_explorable.widgets.core.jobs import Progress
@@ -64,6 +65,17 @@ class Collector(SavedDrawings, InputWidget):
         self._progress.run(train_new_classes(drawn), trained)
         self.redraw()
 
+    def rename(self, old: str, new: str) -> None:
+        """The network learns the new name too."""
+        super().rename(old, new)
+        names = {checked_name(old): self.label}
+        if names.keys() <= set(self.network.classes) and self.label not in self.network.classes:
+            if self._learned:
+                self._learned = {names.get(name, name): own for name, own in self._learned.items()}
+            renamed = copy.copy(self.network)
+            renamed.classes = tuple(names.get(name, name) for name in renamed.classes)
+            self.state.network = renamed
+
     def changed(self) -> None:
         self.state.problem = ""
         self.redraw()
@@ -71,11 +83,12 @@ class Collector(SavedDrawings, InputWidget):
     def pictures(self) -> list[Picture]:
         held = self._file.collection
         self.cached("rows", id(held), partial(self._lay_out_rows, held))  # not on each stroke
-        if self.label not in held.classes:
+        if self.label and self.label not in held.classes:
             self.label = next(iter(held.classes), "")
         own = held.classes.get(self.label, ())
         self._picked = self._picked if self._picked in own else None
-        self._menu.offer(held.classes, self.label)
+        named = [(name, name) for name in held.classes]
+        self._menu.offer(named if self.label else [("choose…", ""), *named], self.label)
         self._add.disabled = not (self.label and isinstance(self.state.source, PadDrawing))
         self._train.disabled = self._progress.running or len(held.drawn) < 2
         self._remove_drawing.disabled = self._picked is None
@@ -118,7 +131,7 @@ class Collector(SavedDrawings, InputWidget):
         self._add = self.button("Add drawing", self._add_from_pad).add_class("cx-go")
         self._train = self.button("Train", self.train).add_class("cx-go")
         self._rename = self._name_box("Rename to", lambda name: self.rename(self.label, name))
-        self._remove_class = self.button("Remove class", lambda: self.remove(self.label))
+        self._remove_class = self.button("Remove class", self._remove_chosen)
         self._remove_drawing = self.button("Remove drawing", self._remove_picked)
         self._put_back = self.button("Put back", self.put_back)
         upload = Upload(self.state, self._merge, label="Upload", accept=".json", limit=MAX_BYTES)
@@ -155,8 +168,14 @@ class Collector(SavedDrawings, InputWidget):
         drawing = self.state.source
         if not (self.label and isinstance(drawing, PadDrawing) and drawing):
             raise InputError("Choose a class, and draw one of your own on the pad. Then add it.")
+        if (holder := self._file.read().class_of(as_stored(drawing))) is not None:
+            raise InputError(f"That drawing is in “{holder}” already. Draw another.")
         self.add(self.label, drawing)
         self.show(None)
+
+    def _remove_chosen(self) -> None:
+        if self.label:  # else it is the second click of a double click
+            self.remove(self.label)
 
     def _remove_picked(self) -> None:
         if self._picked:  # else the second click of a double click would remove the class
@@ -185,6 +204,9 @@ class Collector(SavedDrawings, InputWidget):
         if held is SAMPLES:
             return "These are samples. Draw one to try it, or name a new class to replace them."
         saved = f"Saved in {self.path.name}."
-        if len(held.classes) < 2 or min(map(len, held.classes.values())) < ENOUGH:
-            return f"Draw on the pad and press +, {ENOUGH} times a class or more. {saved}"
+        if short := [name for name, own in held.classes.items() if len(own) < ENOUGH]:
+            names = ", ".join(f"“{name}”" for name in short)
+            return f"Draw {names} on the pad and press +, {ENOUGH} times or more. {saved}"
+        if len(held.classes) < 2:
+            return f"Name a class, so that there are two to tell apart. {saved}"
         return f"Press Train. {saved}"

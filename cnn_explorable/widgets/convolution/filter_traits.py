@@ -1,5 +1,6 @@
 """The filter that the Convolution widget slides: chosen, edited and checked."""
 
+import math
 from numbers import Integral
 from typing import Any
 
@@ -31,6 +32,7 @@ class FilterTraits(InputWidget):
 
     def __init__(self, source: Any, **options: Any) -> None:
         super().__init__(source, **options)
+        self._own: dict[str, Any] = {}  # the learner's filter, kept while another is chosen
         listen(self, self._edited, ["weights", "bias"])
 
     def adapt(self, network: Network) -> None:
@@ -45,8 +47,10 @@ class FilterTraits(InputWidget):
     @traitlets.observe("filter")
     def _load(self, _: object = None) -> None:
         if self.filter == OWN:
-            return
-        if isinstance(self.filter, int):  # with the layer's stride and padding, so the map is its
+            self._own = self._own or {"weights": self.weights, "bias": self.bias}
+            least_padding = math.ceil((len(self._own["weights"]) - SIDE) / 2)
+            traits = {"padding": max(self.padding, least_padding), **self._own}
+        elif isinstance(self.filter, int):  # with the layer's stride and padding, so the map is its
             learned = self._learned[self.filter]
             names = ["weights", "bias", "stride", "padding"]
             if learned.padding > self.padding:  # a wide window fits only once it is padded
@@ -58,6 +62,7 @@ class FilterTraits(InputWidget):
             self.set_together(**traits)
 
     def _edited(self, _: object) -> None:
+        self._own = {"weights": self.weights, "bias": self.bias}
         self.filter = OWN
 
     @traitlets.validate("filter")

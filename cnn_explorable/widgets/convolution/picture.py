@@ -15,7 +15,7 @@ from cnn_explorable.pictures.colours import (
     ink_shades,
     signed_shades,
 )
-from cnn_explorable.pictures.equations import Term, equation, number_grid, term
+from cnn_explorable.pictures.equations import Term, WeightedSum, equation, number_grid, term
 from cnn_explorable.pictures.marks import Box, Cells, Mark, Panel, Picture, Rect, Text, number
 from cnn_explorable.pictures.network.input_and_answer import SQUARE
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
@@ -96,7 +96,7 @@ def _image(slide: Slide, tiles: Tiles) -> list[Mark]:
     shades = np.pad(ink_shades(slide.image), slide.padding, constant_values=CLEAR)
     marks += [Box(tiles.tile(0), RULE), tiles.mosaic(shades[..., None])]
     if slide.padding:
-        marks += [Box(Rect(x, y - 9, 10, 10), RULE), Text(x + 15, y, "padding: 0", 11, MUTED)]
+        marks += [Box(Rect(x, y - 9, 10, 10), RULE), Text(x + 15, y, "added zeros", 11, MUTED)]
     return marks + legend(x + SQUARE, y, "0", "1 ink", ink_shades(np.linspace(0, 1, 25)))
 
 
@@ -132,23 +132,25 @@ def _map(slide: Slide, tiles: Tiles, until: Place | None) -> list[Mark]:
 def sum_picture(slide: Slide, place: Place, grey: bool, tall: bool) -> Picture:
     """The products under the window, and their sum. `tall` leaves room for 5 × 5 of them."""
     patch, size = slide.patches[place], len(slide.weights)
-    products, room = patch * slide.weights, Rect(0, 6, WIDTH - 92, 110 if tall else 84)
-    weights, strongest = weights_term(slide.weights, grey), float(np.abs(slide.map).max())
+    written = WeightedSum.giving(slide.map[place], patch, slide.weights, slide.bias)
+    room = Rect(0, 6, WIDTH - 76, 110 if tall else 84)
+    weights = weights_term(written.weights, grey)._replace(exact=True)
+    strongest = float(np.abs(slide.map).max())
     parts: list[Term | str] = [
-        *(term("patch", patch, scale=None), "×", weights, "="),
-        *(term(f"{size * size} products", products, scale=weights.scale), "→"),
-        *(term("sum", products.sum(), scale=strongest), "+"),
-        term("bias", np.array(slide.bias), scale=strongest),
+        *(term("patch", written.inputs, scale=None, exact=True), "×", weights, "="),
+        *(term(f"{size * size} products", written.products, scale=weights.scale, exact=True), "→"),
+        *(term("sum", written.sum, scale=strongest, exact=True), "+"),
+        term("bias", written.bias, scale=strongest, exact=True),
     ]
-    middle, width = room.y + room.height / 2, 156
+    middle, width = room.y + room.height / 2, 140
     fits = f"({SIDE} + 2 × {slide.padding} − {size}) // {slide.stride} + 1 = {slide.side}"
     marks = [
-        Text(0, middle - 24, "One cell of the map", 14, bold=True),
+        Text(0, middle - 24, "One cell’s sum", 14, bold=True),
         Text(0, middle - 6, "row {}, column {}".format(*place), 12),
         Text(0, middle + 20, "Places across the image:", 11, MUTED),
         Text(0, middle + 35, fits, 11, MUTED).within(width),
         *equation(parts, room),
         Text(room.right + 14, middle + 5, "→", 15, MUTED, "center"),
-        Text(room.right + 28, middle + 7, number(slide.map[place]), 20, bold=True),
+        Text(room.right + 26, middle + 7, number(slide.map[place]), 20, bold=True).fitted(50),
     ]
     return Picture.of(WIDTH, room.bottom + 22, marks)

@@ -17,6 +17,7 @@ from cnn_explorable.widgets.convolution.picture import SlideLayout, slide_pictur
 from cnn_explorable.widgets.convolution.playback import TICKS_A_SECOND, PlaybackTimer
 from cnn_explorable.widgets.convolution.presets_picture import FilterPresets
 from cnn_explorable.widgets.core.checks import checked_place, stepped
+from cnn_explorable.widgets.core.controls import Choice
 from cnn_explorable.widgets.core.listening import fill, listen
 from cnn_explorable.widgets.core.view import ARROWS, Point
 
@@ -45,14 +46,14 @@ class Convolution(FilterTraits):
 
     def __init__(self, source: Any = None, *, filter: str | int = "top", **options: Any) -> None:
         super().__init__(source, **options)
-        self._menu = ipywidgets.Dropdown(description="filter")
+        self._menu = Choice("filter", self.state, partial(setattr, self, "filter"))
         self._value, self._bias = _number_box("weight"), _number_box("bias")
         self._steps = {
             name: ipywidgets.BoundedIntText(min=least, description=name)
             for name, least in (("stride", 1), ("padding", 0))
         }
         self._play = self.button("Play", lambda: setattr(self, "playing", not self.playing))
-        self._timer = PlaybackTimer(self.state.reported(self._tick))
+        self._timer = PlaybackTimer(self.state.reporting()(self._tick))
         self._spare_time, self._keys_on_weights = 0.0, False
         self._grabbed: dict[Point, np.ndarray] = {}  # the weights when a drag began
         self.adapt(self.network)
@@ -70,7 +71,6 @@ class Convolution(FilterTraits):
             ),
         ]
         self.lay_out(_LABELS, controls)
-        listen(self._menu, self.state.reported(partial(setattr, self, "filter")))
         listen(self._value, self.state.reported(self._set_weight))
         listen(self._bias, self.state.reported(partial(setattr, self, "bias")))
         self._views[_SLIDE].add_class("cx-drags").children += (self._timer,)
@@ -93,14 +93,15 @@ class Convolution(FilterTraits):
         super().adapt(network)
         self._presets = FilterPresets(self._learned, network.stages[0].name)
         learned = [(f"learned {index}", index) for index in range(len(self._learned))]
-        presets = zip(PRESETS, PRESETS, strict=True)
-        fill(self._menu, options=[*presets, ("your own", OWN), *learned])
+        self._named = [*zip(PRESETS, PRESETS, strict=True), *learned]
 
     def pictures(self) -> list[Picture]:
         slide, size = self.slide, len(self.weights)
         self.position = stepped(self.position, (0, 0), slide.side)
         self.weight = stepped(self.weight, (0, 0), size)
-        fill(self._menu, value=self.filter)
+        own = [("your own", OWN)] if self._own else []
+        self._menu.offer([*own, *self._named], self.filter)
+        self.cached("map", self.reading, self._new_map)
         fill(self._value, value=round(slide.weights[self.weight], 3))
         fill(self._bias, value=round(self.bias, 3))
         self._value.description = "weight [{}, {}]".format(*self.weight)
@@ -182,7 +183,7 @@ class Convolution(FilterTraits):
             self.set_together(position=(0, 0), whole=False)
 
     @traitlets.observe("weights", "stride", "padding")
-    def _new_map(self, _: object) -> None:
+    def _new_map(self, _: object = None) -> None:
         self._grabbed, self.whole = {}, self.whole or not self.playing
 
     @traitlets.validate("position", "weight")

@@ -33,6 +33,8 @@ class Card(ipywidgets.VBox):
         self.add_class("cx-card").observe(self._views_changed, "_view_count")
         free_when_unused(self)
         cell_outputs.note_made(self)
+        state.watch(self._fade_if_stale, "stale")
+        self._fade_if_stale()
 
     def fill(self, children: list[ipywidgets.Widget]) -> None:
         self.children = [self._style, *children, self._summary]
@@ -57,6 +59,9 @@ class Card(ipywidgets.VBox):
     def __del__(self) -> None:
         """Python does this in whichever thread frees it, so it must not touch `cell_outputs`."""
         ipywidgets.VBox.close(self)
+
+    def _fade_if_stale(self, _: object = None) -> None:
+        (self.add_class if self.state.stale else self.remove_class)("cx-stale")
 
     def _views_changed(self, change: Any) -> None:
         if not change.new:
@@ -84,8 +89,10 @@ class Problem(ipywidgets.HTML):
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        state.watch(self._say, "problem")
+        self._state = state
+        state.watch(self._say, ["problem", "stale"])
+        self._say()
 
-    def _say(self, change: Any) -> None:
-        problem = change.new
+    def _say(self, _: object = None) -> None:
+        problem = self._state.stale or self._state.problem
         self.value = problem and f'<p class="cx-problem" role="alert">{html.escape(problem)}</p>'

@@ -27,6 +27,9 @@ class Upload(anywidget.AnyWidget):
         self.on_msg(self._receive)
 
     def _receive(self, _: object, part: dict[str, Any], buffers: list[memoryview]) -> None:
+        if part["last"]:
+            self.send("received")
+        self._state.problem = ""
         with self._state.reporting():
             if part["size"] > self.limit:
                 limit = f"{self.limit / 1e6:.0f} MB"

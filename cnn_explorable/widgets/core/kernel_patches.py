@@ -1,6 +1,10 @@
 """Repairs that reach into ipykernel and ipywidgets. Each gives up if what it needs is missing."""
 
+import asyncio
+import signal
+import threading
 import weakref
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -41,3 +45,15 @@ def register_weakly(widget: ipywidgets.Widget) -> None:
 
     registry[widget.model_id] = weakref.proxy(widget)
     widget.comm.on_msg(receive)
+
+
+def on_interrupt_between_cells(action: Callable[[], None]) -> None:
+    """Have Interrupt Kernel call `action` on the event loop, if no cell is running.
+
+    ipykernel ignores the signal then, and after each cell it restores the handler that it found.
+    """
+    in_kernel = hasattr(get_ipython(), "kernel")
+    can_set = threading.current_thread() is threading.main_thread()
+    if in_kernel and can_set and signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        loop = asyncio.get_running_loop()
+        signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(action))

@@ -7,6 +7,7 @@ import ipywidgets
 import numpy as np
 import traitlets
 
+from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
 from cnn_explorable.ink.glyphs import in_unit_square
 from cnn_explorable.ink.image import to_image
@@ -67,6 +68,10 @@ class PadInput(ipywidgets.Box):
         """What is on the pad, which is 1 high."""
         return [np.array(stroke) / PAD_UNITS for stroke in self.paper.page["strokes"]]
 
+    def show_working(self, working: bool) -> None:
+        """Says on the pad that a photo is being read."""
+        (self.add_class if working else self.remove_class)("cx-working")
+
     def put(self, strokes: Sequence[np.ndarray], *, sample: bool) -> None:
         """Show strokes from elsewhere. Undo brings back the learner's own."""
         points = [np.rint(stroke * PAD_UNITS).astype(int).tolist() for stroke in strokes]
@@ -92,11 +97,21 @@ class CharacterPad(PadInput):
         """In the background, since a large photo takes longer than other widgets should wait."""
         state, before = self.state, self.state.source
 
-        def found(image: np.ndarray) -> None:
+        def work() -> np.ndarray | InputError:
+            try:
+                return to_image(content, state.network.framing)
+            except InputError as error:  # to be dealt with on the event loop
+                return error
+
+        def done(image: np.ndarray | InputError) -> None:
+            self.show_working(False)
+            if isinstance(image, InputError):
+                raise image
             if state.source is before:  # else the learner has drawn something since
                 state.show(content, caption=name, framed=image)
 
-        self._jobs.start("upload", lambda: to_image(content, state.network.framing), found)
+        self.show_working(True)
+        self._jobs.start("upload", work, done)
 
     def _follow(self, _: object = None) -> None:
         source = self.state.source

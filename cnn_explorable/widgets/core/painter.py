@@ -69,7 +69,7 @@ class Painter:
             for mark in panel.marks:
                 frame.draw(mark)
         text = json.dumps(frame.commands, separators=(",", ":"), ensure_ascii=False).encode()
-        self.manager.send({"shape": [len(text)], "dtype": "uint8"}, [text, *frame.images])
+        self.manager.send({"shape": [len(text)], "dtype": "uint8"}, [text, *frame.buffers])
 
 
 def _reference(canvas: Canvas) -> str:
@@ -85,7 +85,7 @@ class _Frame:
 
     def __init__(self, unseen: Canvas) -> None:
         self.commands: list[list[Any]] = []
-        self.images: list[bytes] = []
+        self.buffers: list[bytes] = []
         self._unseen = unseen
         self._places: dict[Cells, tuple[int, int]] = {}
         self._style: dict[str, Any] = {}
@@ -100,7 +100,7 @@ class _Frame:
             self.call("switchCanvas", _reference(unseen))
             self.call("clearRect", 0, top, image.width + 1, image.height + 1)
             self.commands.append([COMMANDS["putImageData"], [0, top], 1])
-            self.images.append(png_bytes(image))
+            self.buffers.append(png_bytes(image))
             self._places |= {grid: (x, top + y) for grid, (x, y) in zip(own, places, strict=True)}
             top += image.height + 1
             unseen.width, unseen.height = max(unseen.width, image.width), max(unseen.height, top)
@@ -121,7 +121,7 @@ class _Frame:
                 font = f"{600 if bold else 400} {size}px {_FONTS}"
                 self.set(font=font, fill_style=colour, text_align=align)
                 # The browser's font may be wider than the one that the layout measured.
-                limit = [round(mark.width + 1)] if len(text) > 6 else []
+                limit = [round(mark.width + 1)] if len(text) > 4 else []
                 self.call("fillText", text, round(x, 1), round(y, 1), *limit)
             case Box(rect, colour):
                 self.set(fill_style=colour)
@@ -131,10 +131,10 @@ class _Frame:
                 self.call("strokeRect", *rect.grown(width / 2))
             case Line(points, colour, width):
                 self.set(stroke_style=colour, line_width=width)
-                self.call("beginPath")
-                for point in points:
-                    self.call("lineTo", *point)
-                self.call("stroke")
+                flat = np.array(points, np.float32).ravel()  # in binary, which takes half the room
+                array = {"shape": flat.shape, "dtype": "float32", "idx": 0}
+                self.commands.append([COMMANDS["strokeLines"], [array], 1])
+                self.buffers.append(flat.tobytes())
             case Cells(rect, columns, shades):
                 across, down = rect.width / columns, rect.height * columns / len(shades)
                 x, y = self._places[mark]

@@ -25,6 +25,7 @@ class State(traitlets.HasTraits):
     reading = traitlets.Instance(Reading, allow_none=True, read_only=True)
     caption = traitlets.Unicode(help="Where the input is from.")
     problem = traitlets.Unicode(help="What went wrong in the last callback, if anything.")
+    stale = traitlets.Unicode(help="Why `network` is not the current one, while it is not.")
 
     def __init__(self, network: Network, data: Dataset | Examples | None = None) -> None:
         if not isinstance(network, Network):
@@ -83,6 +84,7 @@ class State(traitlets.HasTraits):
 
     @traitlets.observe("network")
     def _read_again(self, change: Any) -> None:
+        self.problem = ""
         if self.reading is None:
             return
         same = not self._frame or change.old.framing == self.network.framing  # photos are slow
@@ -90,8 +92,14 @@ class State(traitlets.HasTraits):
         self.set_trait("reading", self.network.read(source, frame=not same))
 
     def reported(self, action: Callable[..., None]) -> Callable[..., None]:
-        """`action` as a callback, whose errors show in the widget."""
-        return self.reporting()(action)
+        """`action` as a callback. Its error shows in the widget, in place of the last one."""
+
+        def call(*arguments: Any, **options: Any) -> None:
+            self.problem = ""
+            with self.reporting():
+                action(*arguments, **options)
+
+        return call
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, TypeVar
 
 import ipywidgets
-import traitlets
 from PIL import Image
 
 from cnn_explorable.data.examples import Dataset, Examples
@@ -20,7 +19,7 @@ from cnn_explorable.pictures.sections import Sheet
 from cnn_explorable.widgets.core.card import Card, Problem
 from cnn_explorable.widgets.core.checks import checked_data
 from cnn_explorable.widgets.core.example_picker import ExamplePicker
-from cnn_explorable.widgets.core.listening import is_muted, listen, muted
+from cnn_explorable.widgets.core.listening import fill, is_muted, listen, muted
 from cnn_explorable.widgets.core.pad_input import CharacterPad
 from cnn_explorable.widgets.core.parts import free_when_unused
 from cnn_explorable.widgets.core.state import State
@@ -120,7 +119,7 @@ class InputWidget(Card):
             else []
         )
         self.fill([top, Problem(self.state), *rows, *self._views[1:]])
-        self.state.watch(self._state_changed, ["reading", "network", "data"])
+        self.state.watch(self._state_changed, ["reading", "network", "data", "stale"])
         self.observe(self.redraw, self.trait_names(redraw=True))
         self.redraw()
 
@@ -132,9 +131,20 @@ class InputWidget(Card):
         return self._cache[name][1]
 
     def control(self, trait: str, control: ipywidgets.Widget) -> ipywidgets.Widget:
-        """Tie a control's value to a trait. A value that the trait refuses is reported."""
-        traitlets.dlink((self, trait), (control, "value"))
-        listen(control, self.state.reported(partial(setattr, self, trait)))
+        """Tie a control's value to a trait. What the trait refuses is reported and undone."""
+
+        def follow(_: object = None) -> None:
+            fill(control, value=getattr(self, trait))
+
+        def chosen(value: Any) -> None:
+            try:
+                setattr(self, trait, value)
+            finally:
+                follow()
+
+        follow()
+        self.observe(follow, trait)
+        listen(control, self.state.reported(chosen))
         return control
 
     def button(self, label: str, action: Callable[[], None]) -> ipywidgets.Button:
@@ -158,7 +168,7 @@ class InputWidget(Card):
             if self.pad is None:
                 sheet = Sheet(SQUARE, [InputSection(0)])
                 self._input.show(sheet.picture(sheet.panels(self.reading), None))
-            self.describe(self.summary())
+            self.describe(self.state.stale or self.summary())
 
     def picture(self, note: str = "") -> Image.Image:
         pad = self.pad
@@ -170,5 +180,6 @@ class InputWidget(Card):
             self.redraw()
 
     def _view(self, number: int, label: str) -> View:
-        handlers = (self.on_point, self.on_click, self.on_key, self.on_drag)
-        return View(label, *(self.state.reported(partial(each, number)) for each in handlers))
+        point = self.state.reporting()(partial(self.on_point, number))  # leaves an error in sight
+        actions = (self.on_click, self.on_key, self.on_drag)
+        return View(label, point, *(self.state.reported(partial(each, number)) for each in actions))

@@ -9,6 +9,7 @@ from cnn_explorable.explain.cells import Cell, Region
 from cnn_explorable.explain.neurons import Neuron
 from cnn_explorable.pictures.colours import INK, MUTED, signed_shades
 from cnn_explorable.pictures.marks import Mark, Panel, Picture, Rect, Text, counted, number
+from cnn_explorable.pictures.rounding import product_words
 from cnn_explorable.pictures.sections import (
     HEADING,
     SIGNED_RAMP,
@@ -105,9 +106,7 @@ def _words(neuron: Neuron, place: int | None) -> str:
     name = f"Input {place:,}"
     if len(neuron.shape) == 3:
         name += " (map {2}, row {0}, column {1})".format(*np.unravel_index(place, neuron.shape))
-    value, weight, product = (
-        number(a[place], 3) for a in (neuron.inputs, neuron.weights, products)
-    )
+    value, weight, product = product_words(neuron.inputs[place], neuron.weights[place], 3)
     return f"{name}: value {value} × weight {weight} = {product}"
 
 

@@ -44,6 +44,7 @@ class DenseLayers(InputWidget):
     neuron = traitlets.Int().tag(redraw=True)
     weights = traitlets.Unicode("trained").tag(redraw=True)
     pointed = traitlets.Instance(Cell, allow_none=True).tag(redraw=True)
+    pinned = traitlets.Instance(Cell, allow_none=True).tag(redraw=True)
 
     def __init__(self, network: Any = None, *, data: Dataset | Examples | None = None) -> None:
         super().__init__(network, data=data)
@@ -69,7 +70,7 @@ class DenseLayers(InputWidget):
         if shapes_of(network) != self._shapes:
             self._shapes, first = shapes_of(network), next(iter(self._dense), "")
             busiest = self.reading.layers[first].argmax() if first and self.reading else 0
-            self.pointed, self.neuron = None, 0
+            self.pointed, self.pinned, self.neuron = None, None, 0
             self.layer, self.neuron = first, int(busiest)
 
     def pictures(self) -> list[Picture]:
@@ -77,7 +78,7 @@ class DenseLayers(InputWidget):
         self.cached("panels", (self.reading, self.weights), self._paint)  # not on pointing
         self._menu.offer(self._dense, self.layer)
         chosen = Cell(self.layer, (self.neuron,)) if self.layer else None
-        cell = self.pointed or chosen or Cell("flatten", (0,))
+        cell = self.pointed or self.pinned or chosen or Cell("flatten", (0,))
         self._arithmetic = explain(network, self._read, cell) if self._read else None
         cells = cells_holding_value(network, cell)
         neuron = neuron_of(network, self._read, chosen) if chosen else None
@@ -109,9 +110,9 @@ class DenseLayers(InputWidget):
 
     def on_key(self, picture: int, key: str) -> None:
         if key == "Escape":
-            self.pointed = None
+            self.set_together(pointed=None, pinned=None)
         elif key in ARROWS and (sheet := self._sheets.get(picture)):
-            start = self.pointed or Cell(self.layer, (self.neuron,))
+            start = self.pointed or self.pinned or Cell(self.layer, (self.neuron,))
             self._choose(sheet.neighbour(start, *ARROWS[key]), picture)
 
     def _paint(self) -> None:
@@ -124,11 +125,14 @@ class DenseLayers(InputWidget):
         """A neuron's activation, or its share of the answer, opens the neuron itself."""
         source = cells_holding_value(self.network, cell)[0] if cell and picture != _NEURON else None
         if source and source.layer in self._dense:
-            self.set_together(pointed=cell, layer=source.layer, neuron=source.index[0])
-        else:
-            self.pointed = cell
+            self.set_together(layer=source.layer, neuron=source.index[0])
+        self.set_together(pinned=cell, pointed=None)
 
-    @traitlets.validate("layer", "neuron", "weights", "pointed")
+    @traitlets.observe("layer", "neuron")
+    def _let_go(self, _: object) -> None:
+        self.pinned = None
+
+    @traitlets.validate("layer", "neuron", "weights", "pointed", "pinned")
     def _possible(self, proposal: Any) -> Any:
         name, value = proposal.trait.name, proposal.value
         if name == "weights":

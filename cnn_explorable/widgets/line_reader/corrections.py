@@ -1,48 +1,127 @@
-"""What a person has typed over lines, kept while the writing is read again and again."""
+"""What a person has typed over lines, kept while the writing is read again and again.
 
-from collections.abc import Hashable
+An edit is tied to the ink of the characters that it changes. So it never stands for other ink.
+"""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from cnn_explorable.ink.lines.writing import BoundingBox, TextLine, Writing
+import numpy as np
+
+from cnn_explorable.ink.drawing import Drawing
+from cnn_explorable.ink.lines.writing import Character, TextLine, Writing
+
+Ink = Hashable  # stands for one character, for as long as its ink stays the same
 
 
-class Correction(NamedTuple):
-    sheet: Hashable  # which photo, or the pad
-    boxes: frozenset[BoundingBox]
-    read: str
+class _Spelling(NamedTuple):
+    """A character's text, and what lies between it and the character `before`."""
+
+    before: Ink | None
+    gap: str
+    text: str
+
+
+class _Correction(NamedTuple):
+    """`edits` has one for each word that was changed, which holds wholly or not at all."""
+
     typed: str
-
-    def fits(self, sheet: Hashable, line: TextLine) -> bool:
-        """A line is known by where its characters lie, since its number and its text can change."""
-        still_there = self.boxes & {character.box for character in line.characters}
-        return sheet == self.sheet and (2 * len(still_there) > len(self.boxes))
-
-    def text_for(self, line: TextLine) -> str:
-        """What has been written since, at either end of the line, is added to it."""
-        before, found, after = line.read.partition(self.read)
-        return before + self.typed + after if found else self.typed
+    seen: frozenset[Ink]
+    edits: list[dict[Ink, _Spelling]]
 
 
 class Corrections:
-    def __init__(self) -> None:
-        self._kept: list[Correction] = []
+    """`sheet` says which photo the writing is, or that it is the pad's."""
 
-    def note(self, sheet: Hashable, line: TextLine, typed: str) -> None:
-        self._kept = [kept for kept in self._kept if not kept.fits(sheet, line)]
-        if typed != line.read:
-            boxes = frozenset(character.box for character in line.characters)
-            self._kept.append(Correction(sheet, boxes, line.read, typed))
+    def __init__(self) -> None:
+        self._kept: list[_Correction] = []
+
+    def note(self, sheet: Hashable, writing: Writing, number: int) -> None:
+        """Keep what is typed over that line of `writing`."""
+        line = writing.lines[number]
+        read = _as_read(sheet, writing, line)
+        self._kept = [kept for kept in self._kept if not kept.seen & read.keys()]
+        if line.text != line.read:
+            edits = list(_edits(read, _as_typed(read, line.text)))
+            self._kept.append(_Correction(line.text, frozenset(read), edits))
 
     def applied(self, sheet: Hashable, writing: Writing) -> Writing:
-        texts = {
-            number: kept.text_for(line)
-            for kept in self._kept
-            for number, line in enumerate(writing.lines)
-            if kept.fits(sheet, line)
-        }
-        return writing.corrected(texts)
+        lines = (self._corrected(line, _as_read(sheet, writing, line)) for line in writing.lines)
+        return replace(writing, lines=tuple(lines))
 
     def set_aside(self, sheet: Hashable, writing: Writing | None) -> list[str]:
-        """What was typed over lines that are no longer shown."""
-        lines = writing.lines if writing else ()
-        return [k.typed for k in self._kept if not any(k.fits(sheet, line) for line in lines)]
+        """What was typed over ink that is no longer there."""
+        lines = [_as_read(sheet, writing, line) for line in writing.lines] if writing else []
+        return [
+            kept.typed
+            for kept in self._kept
+            if not all(any(edit.keys() <= line.keys() for line in lines) for edit in kept.edits)
+        ]
+
+    def _corrected(self, line: TextLine, read: dict[Ink, _Spelling]) -> TextLine:
+        spelled, seen = dict(read), set[Ink]()
+        for kept in self._kept:
+            for edit in (edit for edit in kept.edits if edit.keys() <= read.keys()):
+                seen |= kept.seen
+                for ink, new in edit.items():  # a gap holds only between the same two characters
+                    gap = new.gap if new.before == read[ink].before else read[ink].gap
+                    spelled[ink] = new._replace(gap=gap)
+        if not seen:
+            return line
+        later = (each for ink, each in zip(read, line.characters, strict=True) if ink not in seen)
+        text = "".join(each.gap + each.text for each in spelled.values())
+        return replace(line, typed=text, written_later=tuple(later))
+
+
+def _ink(sheet: Hashable, writing: Writing, character: Character) -> Ink:
+    """Its place and, in a drawing, how many points lie there: a stroke may be added within it."""
+    box, inside = character.box, 0
+    if isinstance(writing.page, Drawing):
+        points = np.concatenate(writing.page.strokes)
+        inside = int(((points >= box[:2]) & (points <= box[2:])).all(axis=1).sum())
+    return sheet, box, inside
+
+
+def _as_read(sheet: Hashable, writing: Writing, line: TextLine) -> dict[Ink, _Spelling]:
+    spelled, before, rest = dict[Ink, _Spelling](), None, line.read
+    for character in line.characters:
+        gap, label, rest = rest.partition(character.label)
+        ink = _ink(sheet, writing, character)
+        spelled[ink], before = _Spelling(before, gap, label), ink
+    return spelled
+
+
+def _as_typed(read: dict[Ink, _Spelling], typed: str) -> dict[Ink, _Spelling]:
+    """`typed`, shared out among the gaps and characters that it stands for."""
+    parts = [part for each in read.values() for part in (each.gap, each.text)]
+    owners = [place for place, part in enumerate(parts) for _ in part]
+    shares = [""] * len(parts)
+    for _, first, last, start, end in SequenceMatcher(
+        None, "".join(parts), typed, autojunk=False
+    ).get_opcodes():
+        if first == last:  # an insertion, which joins the character that it touches
+            touches_next = not first or (first < len(owners) and owners[first - 1] % 2 == 0)
+            shares[owners[first if touches_next else first - 1]] += typed[start:end]
+            continue
+        for offset, letter in enumerate(typed[start:end]):
+            shares[owners[min(first + offset, last - 1)]] += letter
+    return {
+        ink: each._replace(gap=gap, text=text)
+        for (ink, each), gap, text in zip(read.items(), shares[::2], shares[1::2], strict=True)
+    }
+
+
+def _edits(
+    read: dict[Ink, _Spelling], typed: dict[Ink, _Spelling]
+) -> Iterator[dict[Ink, _Spelling]]:
+    edit: dict[Ink, _Spelling] = {}
+    for ink, each in read.items():
+        if each.gap and edit:
+            yield edit
+            edit = {}
+        if typed[ink] != each:
+            edit[ink] = typed[ink]
+    if edit:
+        yield edit

@@ -11,10 +11,11 @@ from cnn_explorable.widgets.line_reader.page_picture import PageLayout, lay_out,
 
 
 class PageViews:
-    """`chosen` is a (line, character). A click or Enter gives its image to `on_pick`."""
+    """`chosen` is a (line, character). A click or Enter keeps it, and gives `on_pick` its image."""
 
     def __init__(self, on_pick: Callable[[np.ndarray | None], None]) -> None:
-        self._on_pick, self.chosen = on_pick, (0, 0)
+        self._on_pick = on_pick
+        self.chosen = self._kept = (0, 0)  # pointing changes only the first
         self._writing: Writing | None = None
         self.layout = lay_out(None)
         self.page = self._view("The writing, with a box on each character.", self.point_at_page)
@@ -29,7 +30,8 @@ class PageViews:
             for place, character in enumerate(line.characters)
             if character.doubtful
         )
-        self._choose(next(doubts, (0, 0)))
+        self._kept = next(doubts, (0, 0))
+        self._choose(self._kept)
 
     def point_at_page(self, point: Point | None) -> None:
         under = [
@@ -48,15 +50,21 @@ class PageViews:
     def press(self, key: str) -> None:
         if key in ARROWS:
             self._step(*ARROWS[key])
-        elif key == "Enter" and self._writing:
+        self._kept = self.chosen
+        if key == "Enter" and self._writing:
             self._on_pick(self._writing.lines[self.chosen[0]].characters[self.chosen[1]].image)
 
     def _view(self, label: str, point_at: Callable[[Point | None], None]) -> View:
-        def click(point: Point) -> None:
-            point_at(point)
+        def point(place: Point | None) -> None:
+            if place is None and self.chosen != self._kept:
+                self._choose(self._kept)
+            point_at(place)
+
+        def click(place: Point) -> None:
+            point_at(place)
             self.press("Enter")
 
-        return View(f"{label} Arrow keys choose a character.", point_at, click, self.press)
+        return View(f"{label} Arrow keys choose a character.", point, click, self.press)
 
     def _step(self, across: int, down: int) -> None:
         if boxes := self.layout.boxes:

@@ -74,10 +74,7 @@ class LineReader(Card):
         self._mark_menu = Choice(
             "Decimal mark", self.state, lambda mark: self.set_trait("decimal_mark", mark or None)
         )
-        self._busy = ipywidgets.HTML().add_class("cx-busy")
-        options = ipywidgets.Box(
-            [self._network_menu, self._mark_menu, self._busy, self.fields.link]
-        )
+        options = ipywidgets.Box([self._network_menu, self._mark_menu, self.fields.link])
         options.add_class("cx-row").add_class("cx-options")
         middle = ipywidgets.HBox([self.views.page, self.fields]).add_class("cx-layout")
         self.fill([self.pad, Problem(self.state), options, middle, self.views.tiles])
@@ -94,9 +91,7 @@ class LineReader(Card):
         """As if `text` were typed over that line, counting from 0."""
         if self.writing is None:
             raise InputError("There is nothing to correct. Write a line, or show a photo.")
-        self._corrections.note(
-            self._page.sheet, self.writing.corrected({line: text}).lines[line], text
-        )
+        self._corrections.note(self._page.sheet, self.writing.corrected({line: text}), line)
         self._refresh()
 
     def picture(self, note: str = "") -> Image.Image:
@@ -127,7 +122,7 @@ class LineReader(Card):
 
     def _read_later(self, source: Any) -> None:
         network, self._wanted = self.state.network, source
-        self._busy.value = "" if isinstance(source, Drawing) else "Reading the photo…"
+        self.pad.show_working(not isinstance(source, Drawing | None))
 
         def work() -> _Page | InputError:
             try:
@@ -139,11 +134,8 @@ class LineReader(Card):
             if source is not self._wanted:
                 return
             if isinstance(page, InputError):
-                self._wanted, self._busy.value, self.state.problem = (
-                    self._page.source,
-                    "",
-                    str(page),
-                )
+                self._wanted, self.state.problem = self._page.source, str(page)
+                self.pad.show_working(False)
             else:
                 self._take(page)
 
@@ -151,7 +143,8 @@ class LineReader(Card):
 
     def _take(self, page: _Page) -> None:
         self._page, self._wanted = page, page.source
-        self._busy.value = self.state.problem = ""
+        self.state.problem = ""
+        self.pad.show_working(False)
         if not isinstance(page.source, PadDrawing):
             self.pad.put(_fitted_to_pad(page.source), sample=True)
         self._refresh()

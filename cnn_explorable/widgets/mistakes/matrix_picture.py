@@ -1,6 +1,7 @@
 """A confusion matrix, beside the images of one of its cells or the most confident errors."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,11 +10,12 @@ from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.pictures.colours import MUTED, ink_shades, signed_shades, text_colour_on
 from cnn_explorable.pictures.marks import Mark, Panel, Picture, Rect, Text, percent
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading, legend, outlines_around
-from cnn_explorable.pictures.tiles import Tiles, snapped, thumbnail
+from cnn_explorable.pictures.tiles import Tiles, mistake_thumbnail, snapped
 
 HEIGHT = 508
-GALLERY = Tiles(482, HEADING + 22, SIDE, 30, 6, 2, gap=7, between_rows=32)
+GALLERY = Tiles(478, HEADING + 22, SIDE, 30, 6, 2, gap=7, between_rows=32)
 _SQUARE = Rect(22, HEADING + 34, 416, 416)
+_MOST_FOR_NAMES = 130
 _NAMED = 13  # a cell this wide has room for a name or a count
 _RAMP = np.linspace(0, 1, 56)
 
@@ -24,7 +26,18 @@ def message(words: str) -> Picture:
 
 def _grid(confusions: Confusions) -> Tiles:
     count = len(confusions.matrix)
-    return Tiles(_SQUARE.x, _SQUARE.y, count, 1, 1, snapped(_SQUARE.width / count))
+    widest = max(Text(0, 0, name, 11).width for name in _names(confusions)[0])
+    left = min(max(math.ceil(widest) + 6, _SQUARE.x), _MOST_FOR_NAMES)
+    return Tiles(left, _SQUARE.y, count, 1, 1, snapped((_SQUARE.right - left) / count))
+
+
+def _names(confusions: Confusions) -> tuple[Sequence[str], Sequence[str]]:
+    """Of the rows and the columns. A column has no room for a word, and gets a number."""
+    classes = confusions.examples.classes
+    if max(map(len, classes)) <= 2:
+        return classes, classes
+    numbers = [str(place + 1) for place in range(len(classes))]
+    return [f"{name} · {number}" for name, number in zip(classes, numbers, strict=True)], numbers
 
 
 def pair_at(confusions: Confusions, x: float, y: float) -> Pair | None:
@@ -51,10 +64,14 @@ def matrix_panel(confusions: Confusions) -> Panel:
     marks.append(Text(0, HEADING + 12, "rows: its label · columns: read as", 11, MUTED))
     marks.append(grid.mosaic(shades[..., None]))
     cell = grid.cell
-    for place, name in enumerate(confusions.examples.classes if cell >= _NAMED else ()):
+    named = zip(*_names(confusions), strict=True) if cell >= _NAMED - 3 else ()
+    for place, (row_name, column_name) in enumerate(named):
         middle = (place + 0.5) * cell
-        marks.append(Text(grid.x + middle, grid.y - 5, name, 11, MUTED, "center").within(cell))
-        marks.append(Text(grid.x - 5, grid.y + middle + 4, name, 11, MUTED, "right").within(17))
+        marks.append(
+            Text(grid.x + middle, grid.y - 5, column_name, 11, MUTED, "center").fitted(cell)
+        )
+        label = Text(grid.x - 5, grid.y + middle + 4, row_name, 11, MUTED, "right")
+        marks.append(label.fitted(grid.x - 5, 9).within(grid.x - 5))
     counted = matrix * (~right | (cell > 30)) * (cell >= _NAMED)  # the diagonal's are long
     for row, column in np.argwhere(counted):
         size = 12 if cell > 30 else 9 if matrix[row, column] < 100 else 7.5
@@ -81,13 +98,14 @@ def gallery_panel(confusions: Confusions, pair: Pair | None, page: int) -> Panel
     if first:
         note += f", after the first {first:,}"
     marks: list[Mark] = heading(whole._replace(x=GALLERY.x), title, note, WIDTH - GALLERY.x)
-    key = "label → answer, and how sure. Click one to open it." if len(rows) else "There are none."
+    key = "label → answer. Click one to open it." if len(rows) else "There are none."
     marks.append(Text(GALLERY.x, HEADING + 12, key, 11, MUTED))
     for place, row in enumerate(shown):
-        marks += thumbnail(
+        marks += mistake_thumbnail(
             GALLERY.tile(place),
             confusions.examples.images[row],
-            f"{classes[confusions.labels[row]]} → {classes[confusions.answers[row]]}",
+            classes[confusions.labels[row]],
+            classes[confusions.answers[row]],
             percent(confusions.confidence[row]),
         )
     return Panel(whole, marks)

@@ -4,7 +4,7 @@ import math
 
 from cnn_explorable.explain.confusions import QUESTIONS, Quiz
 from cnn_explorable.ink.framing import SIDE
-from cnn_explorable.pictures.colours import BLUE, CARD, INK, MUTED, ORANGE, PANEL, ink_shades
+from cnn_explorable.pictures.colours import CARD, INK, MUTED, ORANGE, PANEL, ink_shades
 from cnn_explorable.pictures.marks import Box, Cells, Mark, Panel, Picture, Rect, Text
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading, outlines_around
 from cnn_explorable.pictures.tiles import Strip, Tiles
@@ -41,8 +41,10 @@ def quiz_picture(quiz: Quiz, key: int | None) -> Picture:
             said = (quiz.guesses[place], confusions.answers[row], confusions.labels[row])
             for y, answer in zip(lines, said, strict=True):
                 right, plain = answer == said[-1], y == lines[-1]
-                words = classes[answer] + ("" if plain else " right" if right else " wrong")
-                colour = PANEL if plain else ORANGE if right else BLUE
+                words = classes[answer]
+                if not plain and len(words) <= 2:
+                    words += " right" if right else " wrong"
+                colour = PANEL if plain else INK if right else ORANGE  # as in the matrix
                 marks += _tag(Rect(tile.x, y - 15, tile.width, 21), words, colour, 12.5)
     marks.append(Text(0, _KEYS - 12, quiz_words(quiz), 14, bold=True))
     for place, name in enumerate(classes):
@@ -55,4 +57,4 @@ def quiz_picture(quiz: Quiz, key: int | None) -> Picture:
 def _tag(rect: Rect, words: str, colour: str, size: float) -> list[Mark]:
     x, y = rect.x + rect.width / 2, rect.y + rect.height / 2 + size * 0.36
     text = Text(x, y, words, size, INK if colour == PANEL else CARD, "center", bold=True)
-    return [Box(rect, colour), text.within(rect.width - 4)]
+    return [Box(rect, colour), text.fitted(rect.width - 4, 9).within(rect.width - 4)]

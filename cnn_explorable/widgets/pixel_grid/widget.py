@@ -52,6 +52,7 @@ class PixelGrid(InputWidget):
     framing = traitlets.Any("on").tag(redraw=True)
     pixel = traitlets.Any((14, 14), help="A (row, column) of the 28×28.").tag(redraw=True)
     photo_pixel = traitlets.Any((28, 28), help="A (row, column) of the photo.").tag(redraw=True)
+    _pointed = traitlets.Any(None, help="Shown in place of either.").tag(redraw=True)
 
     def __init__(self, source: Any = None, *, view: str = "numbers", **options: Any) -> None:
         super().__init__(source, **options)
@@ -90,11 +91,13 @@ class PixelGrid(InputWidget):
         )
         ends = self._ends.picture(top, None)
         if self.view == "colour":
-            return [ends, channels_picture(panels, self.photo, self.photo_pixel)]
+            return [ends, channels_picture(panels, self.photo, self._shown())]
         if self.view == "framing":
             return [ends, steps_picture(panels, self._step())]
-        ends = ends._replace(outlines=highlight(_SEEN.rect((*self.pixel, 0), (*self.pixel, 0))))
-        return [ends, numbers_picture(panels, image, self.pixel)]
+        ends = ends._replace(
+            outlines=highlight(_SEEN.rect((*self._shown(), 0), (*self._shown(), 0)))
+        )
+        return [ends, numbers_picture(panels, image, self._shown())]
 
     def summary(self) -> str:
         if (seen := self.seen) is None:
@@ -105,21 +108,23 @@ class PixelGrid(InputWidget):
             return f"{answer} At each step: {steps}."
         if self.view == "numbers":
             return "{} Row {}, column {}: {}.".format(
-                answer, *self.pixel, number(seen.image[self.pixel])
+                answer, *self._shown(), number(seen.image[self._shown()])
             )
-        (row, column), colour = self.photo_pixel, self.photo[self.photo_pixel]
+        (row, column), colour = self._shown(), self.photo[self._shown()]
         whose = "Made-up" if self._raw.photo is None else "Your"
         parts = "red {}, green {}, blue {}, brightness {:.0f}".format(*colour, brightness(colour))
         return f"{answer} {whose} photo, row {row}, column {column}: {parts}."
 
     def on_point(self, picture: int, place: Point | None) -> None:
-        if place and self.view == "numbers" and (at := (_SEEN, GRID)[picture].index_at(*place)):
-            self.pixel = at[:2]
-        elif place and self.view == "colour" and picture and (at := TILES.index_at(*place)):
-            self.photo_pixel = at[:2]
+        tiles = {("numbers", 0): _SEEN, ("numbers", 1): GRID, ("colour", 1): TILES}
+        under = tiles.get((self.view, picture))
+        index = under.index_at(*place) if under and place else None
+        self._pointed = index[:2] if index else None
 
     def on_click(self, picture: int, place: Point) -> None:
         self.on_point(picture, place)
+        if self._pointed:
+            self._keep(self._pointed)
         if self.view == "framing" and picture:
             self.framing = step_at(place[0]) or self.framing
 
@@ -128,12 +133,17 @@ class PixelGrid(InputWidget):
 
     def on_key(self, picture: int, key: str) -> None:
         arrow = ARROWS.get(key, (0, 0))
-        if self.view == "numbers":
-            self.pixel = stepped(self.pixel, arrow, SIDE)
-        elif self.view == "colour":
-            self.photo_pixel = stepped(self.photo_pixel, arrow, PHOTO_SIDE)
+        if self.view != "framing":
+            self._keep(stepped(self._shown(), arrow, PHOTO_SIDE if self.view == "colour" else SIDE))
         elif steps := list(self._raw.steps):
             self.framing = steps[(steps.index(self._step()) + sum(arrow)) % len(steps)]
+
+    def _shown(self) -> tuple[int, int]:
+        return self._pointed or (self.photo_pixel if self.view == "colour" else self.pixel)
+
+    def _keep(self, place: tuple[int, int]) -> None:
+        name = "photo_pixel" if self.view == "colour" else "pixel"
+        self.set_together(**{name: place}, _pointed=None)
 
     def _step(self) -> str:
         """`framing`, unless the input has no such step."""
@@ -174,7 +184,7 @@ class PixelGrid(InputWidget):
 
     @traitlets.validate("view", "framing")
     def _known(self, proposal: Any) -> str:
-        name = proposal.trait.name
+        name, self._pointed = proposal.trait.name, None
         return checked_choice(name, proposal.value, VIEWS if name == "view" else STEPS)
 
     @traitlets.validate("pixel", "photo_pixel")

@@ -9,6 +9,7 @@ from cnn_explorable.pictures.equations import Term, equation, term
 from cnn_explorable.pictures.marks import Box, Cells, Mark, Panel, Picture, Rect, Text, counted
 from cnn_explorable.pictures.network.input_and_answer import SQUARE
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
+from cnn_explorable.pictures.rounding import enough_decimals, rounded
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading
 from cnn_explorable.widgets.pooling_comparison.maps_picture import NAMES, share_text
 
@@ -20,23 +21,31 @@ def block_picture(comparison: Comparison, maps: tuple[int, ...], cell: Cell | No
     marks: list[Mark] = [Text(0, 100, "Point at any block; click to keep it.", 11, MUTED)]
     if cell is None:
         return Picture.of(WIDTH, 112, marks)
-    size, (unpooled, largest, average) = comparison.size, comparison.original
+    size, (unpooled, _, average) = comparison.size, comparison.original
     row, column = cell.index[0] // size, cell.index[1] // size
     marks.append(Text(0, 24, f"One {size} × {size} block", 14, bold=True))
     marks.append(Text(0, 42, f"row {row}, column {column}", 12))
     marks.append(Text(0, 62, "Max keeps its largest value;", 12, MUTED))
     marks.append(Text(0, 77, "average blends them all.", 12, MUTED))
-    for channel, right in zip(maps, (530, WIDTH - 8), strict=True):
+    for channel, right in zip(maps, (532, WIDTH), strict=True):
         block = unpooled[row * size :, column * size :, channel][:size, :size]
         scale = float(np.abs(unpooled[..., channel]).max())
         winner = next(map(tuple, winners(block, size).tolist()), None)
+        numbers = _rounded_block(block, average[row, column, channel])
         parts: list[Term | str] = [
-            *(term(f"block of map {channel}", block, scale=scale, marked=winner), "→"),
-            *(term("max", largest[row, column, channel], scale=scale), "or"),
+            *(
+                term(f"block of map {channel}", numbers, scale=scale, marked=winner, exact=True),
+                "→",
+            ),
+            *(term("max", numbers.max(), scale=scale, exact=True), "or"),
             term("average", average[row, column, channel], scale=scale),
         ]
         marks += equation(parts, Rect(right - 340, 8, 340, 85))
     return Picture.of(WIDTH, 112, marks)
+
+
+def _rounded_block(block: np.ndarray, average: float) -> np.ndarray:
+    return rounded(block, enough_decimals(lambda d: rounded(block, d).mean(), average))
 
 
 def change_panels(comparison: Comparison, image: np.ndarray, how: Disturbance) -> list[Panel]:
@@ -45,15 +54,21 @@ def change_panels(comparison: Comparison, image: np.ndarray, how: Disturbance) -
     area = Rect(head.right, 0, BESIDE - head.right, HEADING + SQUARE)
     count, x = comparison.original.unpooled.shape[-1], area.x
     marks = heading(area, "Change", f"in {counted(count, 'map')}")
-    for place, (name, share) in enumerate(zip(NAMES, comparison.changes(), strict=True)):
+    changes = comparison.changes()
+    longest = max(1, *(share or 0 for share in changes))  # a change can pass 100%
+    for place, (name, share) in enumerate(zip(NAMES, changes, strict=True)):
         y = HEADING + 18 + 52 * place
         marks += [
             Text(x, y, name, 12),
             Text(area.right, y, share_text(share), 19, INK, "right", True),
             Box(Rect(x, y + 7, area.width, 14), PANEL),
         ]
-        if length := round(min(share or 0, 1) * area.width):
+        if length := round((share or 0) / longest * area.width):
             marks.append(Box(Rect(x, y + 7, length, 14), ORANGE))
+        if longest > 1:
+            marks.append(Box(Rect(x + area.width / longest - 1, y + 5, 1, 18), INK))
+    if longest > 1:
+        marks.append(Text(x + area.width / longest, y + 36, "100%", 11, MUTED, "right"))
     lines = ["The differences, added up,", "as a share of the original", "values, added up."]
     marks += [Text(x, 212 + 15 * row, line, 11, MUTED) for row, line in enumerate(lines)]
     return [

@@ -1,6 +1,6 @@
 """Three maps of the ink that speaks for a class and against it, under the character's outline."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from cnn_explorable.explain.saliency import cover_at
 from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.pictures.colours import CLEAR, MUTED, ink_shades, signed_shades
 from cnn_explorable.pictures.marks import Cells, Mark, Panel, Picture, Rect, Text, number, percent
+from cnn_explorable.pictures.rounding import digits, enough_decimals, product_words, rounded
 from cnn_explorable.pictures.sections import (
     HEADING,
     SIGNED_RAMP,
@@ -89,15 +90,20 @@ def pixel_words(evidence: Evidence, pixel: Pixel | None) -> str:
     name, image, odds, gradient, _, lost = evidence
     if pixel is None:
         return "Nothing to read yet."
-    words = f"Row {pixel[0]}, column {pixel[1]}: gradient {number(gradient[pixel])} × ink "
-    words += f"{number(image[pixel])} = {number(gradient[pixel] * image[pixel])}."
+    product = "gradient {} × ink {} = {}".format(*product_words(gradient[pixel], image[pixel]))
+    words = f"Row {pixel[0]}, column {pixel[1]}: {product}."
     if lost is None:
         return words
-    before, after = (
-        f"{number(value, 1)} ({percent((1 + np.tanh(value / 2)) / 2)})"
-        for value in (odds, odds - lost[pixel])
-    )
+    before, after = _odds_words(odds), _odds_words(odds - lost[pixel])
     return f"{words} A cover here takes the log odds of {name} from {before} to {after}."
+
+
+def _odds_words(log_odds: float) -> str:
+    def share(value: Any) -> float:
+        return (1 + np.tanh(value / 2)) / 2
+
+    decimals = enough_decimals(lambda d: share(rounded(log_odds, d)), share(log_odds), percent)
+    return f"{digits(round(float(log_odds), decimals))} ({percent(share(log_odds))})"
 
 
 def _enlarged(values: np.ndarray) -> np.ndarray:

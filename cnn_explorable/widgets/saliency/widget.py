@@ -40,6 +40,7 @@ class Saliency(InputWidget):
     target = traitlets.Unicode().tag(redraw=True)
     cover = traitlets.Int(5).tag(redraw=True)
     pointed: Any = traitlets.Any(None, help="A (row, column), or None.").tag(redraw=True)
+    pinned: Any = traitlets.Any(None, help="The same, kept by a click.").tag(redraw=True)
 
     def __init__(self, network: Any = None, *, data: Dataset | Examples | None = None) -> None:
         super().__init__(network, data=data)
@@ -91,6 +92,8 @@ class Saliency(InputWidget):
 
     def on_click(self, picture: int, place: Point) -> None:
         self.on_point(picture, place)
+        if self.pointed:
+            self.set_together(pinned=self.pointed, pointed=None)
         if picture == _ENDS and (cell := self._ends.cell_at(*place)) and cell.layer != INPUT:
             self.target = self.network.classes[cell.index[0]]
 
@@ -98,7 +101,7 @@ class Saliency(InputWidget):
         if picture == _ENDS:
             self.target = next_class(self.network.classes, self.evidence.name, key)
         elif key in (*ARROWS, "Escape"):
-            self.pointed = next_place(self._pixel(), key, SIDE)
+            self.set_together(pinned=next_place(self._pixel(), key, SIDE), pointed=None)
 
     def _start_covering(self) -> list[np.ndarray]:
         """A list that gets the scores' changes when the job is done."""
@@ -131,9 +134,9 @@ class Saliency(InputWidget):
     def _pixel(self) -> Pixel | None:
         """Left alone, the pixel whose ink matters most."""
         strongest = int(np.abs(self.evidence.gradient * self.evidence.image).argmax())
-        return (self.pointed or divmod(strongest, SIDE)) if self.reading else None
+        return (self.pointed or self.pinned or divmod(strongest, SIDE)) if self.reading else None
 
-    @traitlets.validate("target", "cover", "pointed")
+    @traitlets.validate("target", "cover", "pointed", "pinned")
     def _possible(self, proposal: Any) -> Any:
         name, value = proposal.trait.name, proposal.value
         if name == "target":

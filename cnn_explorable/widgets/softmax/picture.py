@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnn_explorable.explain.scores import powers_of, whole_percents
+from cnn_explorable.explain.scores import powers_of
 from cnn_explorable.networks.results import Reading
 from cnn_explorable.pictures.colours import BLUE, CARD, GREEN, INK, MUTED, ORANGE, PANEL
 from cnn_explorable.pictures.marks import (
@@ -20,6 +20,7 @@ from cnn_explorable.pictures.marks import (
 )
 from cnn_explorable.pictures.network.input_and_answer import SQUARE, InputSection
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
+from cnn_explorable.pictures.rounding import adding_up_to, digits, rounded, short
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading, highlight
 from cnn_explorable.pictures.tiles import snapped
 
@@ -55,16 +56,16 @@ class Columns:
     def picture(self, scores: np.ndarray, shares: np.ndarray, selected: int) -> Picture:
         powers = powers_of(scores)
         drag = f"drag any bar up or down, from {number(-self.limit, 0)} to {number(self.limit, 0)}"
-        total = f"exp(score − top score) · together {number(powers.sum(), 3)}"
+        total = float(rounded(powers.sum(), 4))
+        written = [short(digits(power)) for power in adding_up_to(total, powers, 4)]
+        made = f"exp(score − top score) · together {digits(total)}"
         panels = [
             self._scores(scores, drag),
-            self._row(
-                _POWERS, "2. Made positive", total, powers, [number(each) for each in powers]
-            ),
+            self._row(_POWERS, "2. Made positive", made, powers, written),
             self._row(
                 _SHARES,
                 "3. Shares",
-                f"each of those ÷ {number(powers.sum(), 3)} · together {shares.sum():.0%}",
+                f"each of those ÷ {digits(total)}, to the nearest 0.1%",
                 shares,
                 [percent(each) for each in shares],
             ),
@@ -90,8 +91,12 @@ class Columns:
             marks += [Box(slot, PANEL), Box(bar, ORANGE if score > 0 else BLUE), Box(grip, INK)]
             if self.pitch >= 10:
                 title = Text(slot.x + slot.width / 2, slot.y - 5, self.classes[place], 12, INK)
-                marks.append(title._replace(align="center", bold=True).within(self.pitch))
-            marks += self._under(slot, number(score, 1 + (abs(score) >= 10)))
+                marks.append(
+                    title._replace(align="center", bold=True)
+                    .fitted(self.pitch, 9)
+                    .within(self.pitch)
+                )
+            marks += self._under(slot, number(score))
         return Panel(whole, marks)
 
     def _row(
@@ -122,7 +127,10 @@ class Columns:
 def hundred_picture(reading: Reading, selected: int, note: str) -> Picture:
     """The image, and the answer as 100 squares shared out among the classes."""
     shares, x = reading.probabilities, SQUARE + 2 * GUTTER
-    order, counts = np.argsort(-shares, kind="stable"), whole_percents(shares)
+    order, counts = (
+        np.argsort(-shares, kind="stable"),
+        adding_up_to(100, 100 * shares, 0).astype(int),
+    )
     whole, cell = Rect(x, 0, BESIDE - x, HEADING + SQUARE), 22.5
     marks = heading(whole, "Its answer", note)
     colours = {int(place): _PALE[rank % 2] for rank, place in enumerate(order)} | {selected: ORANGE}
@@ -132,23 +140,23 @@ def hundred_picture(reading: Reading, selected: int, note: str) -> Picture:
         marks.append(Box(box, colours[place]))
         marks.append(Text(box.x + box.width / 2, box.y + 14.5, name, 11, colour, "center"))
     left, outlines = x + SQUARE + 18, []
-    rows = [(reading.classes[place], shares[place], colours[place]) for place in order[:_LISTED]]
+    rows = [(reading.classes[place], counts[place], colours[place]) for place in order[:_LISTED]]
     if len(order) > _LISTED:
-        rows.append((f"other {len(order) - _LISTED}", shares[order[_LISTED:]].sum(), CARD))
-    for row, (name, share, colour) in enumerate(rows):
+        rows.append((f"other {len(order) - _LISTED}", counts[order[_LISTED:]].sum(), CARD))
+    for row, (name, count, colour) in enumerate(rows):
         y, size = HEADING + 18 + 26 * row, 15 if row == 0 else 13
         marks += [
             Box(Rect(left, y - 10, 10, 10), colour),
-            Text(left + 16, y, name, size, bold=row == 0).within(70),
-            Text(BESIDE - 6, y, percent(share), size, INK, "right", bold=row == 0),
+            Text(left + 16, y, name, size, bold=row == 0).within(96),
+            Text(BESIDE - 6, y, str(count), size, INK, "right", bold=row == 0),
         ]
         if row < _LISTED and order[row] == selected:
             outlines.append(Outline(Rect(left - 4, y - 15, BESIDE - left + 2, 21), GREEN))
     y = HEADING + SQUARE - 8
     marks += [Box(Rect(left, y - 20, BESIDE - left - 6, 1), MUTED)]
     marks += [
-        Text(left + 16, y, "together"),
-        Text(BESIDE - 6, y, f"{shares.sum():.0%}", align="right"),
+        Text(left + 16, y, "squares in all"),
+        Text(BESIDE - 6, y, str(counts.sum()), align="right"),
     ]
     panels = [*InputSection(GUTTER).panels(reading), Panel(whole, marks)]
     return Picture(BESIDE, whole.height + 4, panels, outlines)

@@ -7,13 +7,16 @@ function render({ model, el }) {
   el.classList.add("cx-parts");
   el.innerHTML = `<button></button><input type="file" hidden>`;
   const [button, picker] = el.children;
-  button.textContent = model.get("label");
+  const ready = () => (button.textContent = model.get("label"));
+  ready();
+  model.on("msg:custom", ready); // the kernel has the whole file
   picker.accept = model.get("accept");
   button.onclick = () => picker.click();
   picker.onchange = async () => {
     const [file] = picker.files;
     if (!file) return;
     const { name, size } = file;
+    button.textContent = "Wait…";
     const bytes = size > model.get("limit") ? new ArrayBuffer(0) : await file.arrayBuffer();
     picker.value = ""; // so that the same file can be chosen again
     let start = 0;

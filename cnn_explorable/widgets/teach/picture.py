@@ -3,11 +3,12 @@
 from cnn_explorable.explain.teaching import Lesson
 from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.pictures.colours import INK, MUTED, ORANGE, PANEL
-from cnn_explorable.pictures.marks import Box, Mark, Picture, Rect, Text, number, percent
+from cnn_explorable.pictures.marks import Box, Mark, Picture, Rect, Text, percent
+from cnn_explorable.pictures.rounding import digits
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading
-from cnn_explorable.pictures.tiles import Tiles, thumbnail
+from cnn_explorable.pictures.tiles import Tiles, mistake_thumbnail, thumbnail
 
-_HEIGHT = 218
+_HEIGHT = 226
 _FIX, _COST = Rect(0, 0, 388, _HEIGHT), Rect(420, 0, WIDTH - 420, _HEIGHT)
 _TAUGHT = Tiles(0, 140, SIDE, 5, 5, 2, gap=7)
 _BROKEN = Tiles(_COST.x, 140, SIDE, 7, 7, 2, gap=7)
@@ -23,9 +24,9 @@ def fix_words(lesson: Lesson) -> str:
 def cost_words(lesson: Lesson) -> str:
     if lesson.original is None or lesson.scored is None:
         return _NO_DATA
-    points = 100 * (lesson.scored.accuracy - lesson.original.accuracy)
+    points = round(100 * lesson.scored.accuracy, 2) - round(100 * lesson.original.accuracy, 2)
     counts = f"of {len(lesson.scored.labels):,} images, {len(lesson.broken):,} newly wrong"
-    change = f"+{number(points)}" if points > 0 else number(points)
+    change = f"+{digits(points)}" if points > 0 else digits(points)
     return f"{change} points: {counts} and {len(lesson.mended):,} newly right."
 
 
@@ -64,8 +65,8 @@ def _cost(lesson: Lesson) -> list[Mark]:
     if len(rows):
         marks.append(Text(_COST.x, 132, "Newly wrong, as label → answer", 11, MUTED))
     for place, row in enumerate(rows):
-        name = f"{classes[scored.labels[row]]} → {classes[scored.answers[row]]}"
-        marks += thumbnail(_BROKEN.tile(place), scored.examples.images[row], name)
+        names = classes[scored.labels[row]], classes[scored.answers[row]]
+        marks += mistake_thumbnail(_BROKEN.tile(place), scored.examples.images[row], *names)
     return marks
 
 

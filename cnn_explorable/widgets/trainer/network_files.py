@@ -6,6 +6,7 @@ from pathlib import Path
 
 import ipywidgets
 
+from cnn_explorable.errors import InputError
 from cnn_explorable.networks.network import Network, load_network
 from cnn_explorable.networks.storage import encode_network
 from cnn_explorable.widgets.core.files import Upload, download_link
@@ -15,22 +16,22 @@ _UPLOAD_LIMIT = 250_000_000  # above the largest network that can be built
 
 
 class NetworkFiles(ipywidgets.HBox):
-    def __init__(self, state: State, on_network: Callable[[Network], None]) -> None:
+    def __init__(self, state: State, on_network: Callable[[str, Network], None]) -> None:
         self._state, self._on_network = state, on_network
         download, self._link = ipywidgets.Button(description="Download"), ipywidgets.HTML()
-        download.on_click(self._offer)
+        download.on_click(state.reported(self._offer))
         self.upload = Upload(
             state, self._open, label="Upload", accept=".safetensors", limit=_UPLOAD_LIMIT
         )
-        state.watch(self._withdraw, "network")
+        state.watch(self._withdraw, ["network", "stale"])
         super().__init__([download, self._link, self.upload])
         self.add_class("cx-row")
 
     def _offer(self, _: object) -> None:
         """Only a click in the browser can save a file, so the button makes a link to click."""
-        with self._state.reporting():
-            content = encode_network(self._state.network)
-            self._link.value = download_link("network.safetensors", content)
+        if self._state.stale:
+            raise InputError(self._state.stale)
+        self._link.value = download_link("network.safetensors", encode_network(self._state.network))
 
     def _withdraw(self, _: object) -> None:
         self._link.value = ""
@@ -39,4 +40,4 @@ class NetworkFiles(ipywidgets.HBox):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / Path(name).name  # its own name, for the messages
             path.write_bytes(content)
-            self._on_network(load_network(path))
+            self._on_network(path.name, load_network(path))

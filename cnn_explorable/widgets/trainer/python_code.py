@@ -1,45 +1,104 @@
-"""How a Trainer's weights came to be: names for its runs, and the Python that repeats them."""
+"""The Python that gives a Trainer's weights. It runs anywhere on this computer.
 
-from dataclasses import replace
+What no line of code can make, such as uploaded weights, is saved in the cache when first needed.
+"""
 
+import copy
+import hashlib
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cnn_explorable.data.catalogue import local_dataset
 from cnn_explorable.data.examples import Dataset
+from cnn_explorable.data.folders import cache_folder
 from cnn_explorable.data.official import OFFICIAL_SETS
-from cnn_explorable.networks.editing import network_code
+from cnn_explorable.errors import InputError
+from cnn_explorable.files import write_atomically
+from cnn_explorable.ink.framing import DIGIT_FRAMING, Framing
+from cnn_explorable.networks.architectures import ARCHITECTURES, pretrained
+from cnn_explorable.networks.editing import classes_code, network_code
 from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.storage import encode_network
 from cnn_explorable.training.recipes import Recipe
-from cnn_explorable.training.run import Run
 
 
-def run_name(number: int, labels: dict[str, str], first: dict[str, str], continued: bool) -> str:
-    """The first run is named by its optimiser and rate; others by how they differ from it."""
-    differences = [f"{name} {value}" for name, value in labels.items() if value != first[name]]
-    if number == 1:
-        differences = [labels["optimiser"], f"rate {labels['rate']}"]
-    if continued:
-        differences.append("continued")
-    return f"{number}: " + (", ".join(differences) or "same as 1")
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """The weights and the data that one or more runs began with."""
+
+    network: Network
+    data: Dataset
+
+    def code(self, recipes: Sequence[Recipe]) -> str:
+        """For the weights after each of `recipes` in turn."""
+        if not recipes:
+            return f"import cnn_explorable as cx\n{self._as_given}"
+        lines = ["import cnn_explorable as cx", self._examples, self._framed_for_the_data]
+        for recipe in recipes:
+            lines += [
+                f"recipe = cx.{recipe!r}",
+                "network = cx.train(network, examples, recipe).network",
+            ]
+        return "\n".join(lines)
+
+    @cached_property
+    def _as_given(self) -> str:
+        return _network_code(self.network)
+
+    @cached_property
+    def _framed_for_the_data(self) -> str:
+        network = copy.copy(self.network)
+        network.framing = self.data.train.framing or network.framing
+        return _network_code(network)
+
+    @cached_property
+    def _examples(self) -> str:
+        name, train = self.data.name, self.data.train
+        if name.removesuffix("-starter") in OFFICIAL_SETS and local_dataset(name).train is train:
+            return f'examples = cx.load_dataset("{name}").train'
+        classes = classes_code(train.classes)
+        np.savez(file := io.BytesIO(), images=train.images, labels=train.labels)
+        return (
+            f"import numpy as np\nwith np.load({_saved(file.getvalue(), 'npz')!r}) as saved:\n"
+            f'    examples = cx.Examples(saved["images"], saved["labels"], {classes})'
+        )
 
 
-def recipe_so_far(run: Run, steps: int) -> Recipe:
-    """The recipe that ends where `run` is after `steps`."""
-    if steps == run.batches.total_steps:
-        return run.recipe
-    changes = tuple(change for change in run.recipe.rate_changes if change[0] < steps)
-    return replace(run.recipe, steps=steps, rate_changes=changes)
+def _network_code(network: Network) -> str:
+    for name in ARCHITECTURES if network.training else ():
+        if _same(network, pretrained(name)):
+            return f'network = cx.pretrained("{name}")'
+    seed, framing = network.seed, network.framing
+    if seed is not None and type(framing) is Framing:
+        options = [f"seed={seed}"] if seed else []
+        options += [] if framing == DIGIT_FRAMING else [f"framing=cx.{framing}"]
+        if _same(network, Network(network.layers, network.classes, framing=framing, seed=seed)):
+            return network_code(network.layers, classes_code(network.classes), *options)
+    return f"network = cx.load_network({_saved(encode_network(network), 'safetensors')!r})"
 
 
-def python_for(start: Network, data: Dataset, recipes: list[Recipe]) -> str:
-    built_in = data.name.removesuffix("-starter") in OFFICIAL_SETS
-    lines = [
-        "import cnn_explorable as cx",
-        f'data = cx.load_dataset("{data.name}")' if built_in else "# data: the Trainer's data set",
-        "# network: the one that the Trainer was given, or that you uploaded"
-        if start.seed is None
-        else network_code(start.layers, "data.train.classes", start.seed),
-    ]
-    for recipe in recipes:
-        lines += [
-            f"recipe = cx.{recipe!r}",
-            "network = cx.train(network, data.train, recipe).network",
-        ]
-    return "\n".join(lines)
+def _same(one: Network, other: Network) -> bool:
+    if (one.layers, one.classes, one.framing) != (other.layers, other.classes, other.framing):
+        return False
+    return all(
+        np.array_equal(array, other.weights[layer][name])
+        for layer, arrays in one.weights.items()
+        for name, array in arrays.items()
+    )
+
+
+def _saved(content: bytes, ending: str) -> str:
+    """Named by its content, so that running a cell again adds no file."""
+    path = cache_folder() / "trainer" / f"{hashlib.sha256(content).hexdigest()[:12]}.{ending}"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, content)
+    except OSError as error:
+        raise InputError(
+            f"The code needs {path}, which cannot be saved: {error.strerror}."
+        ) from error
+    return str(path)

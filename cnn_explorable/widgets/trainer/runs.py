@@ -1,90 +1,64 @@
-"""What a Trainer does, apart from how it looks: runs, the weights that they reach, their code."""
+"""A Trainer's runs: their names, and the memory that they may take."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Iterator
 
-from cnn_explorable.data.sampling import sample
-from cnn_explorable.errors import InputError
 from cnn_explorable.networks.network import Network
-from cnn_explorable.training.recipes import Recipe
-from cnn_explorable.training.run import Run
-from cnn_explorable.widgets.trainer.background_run import PACE, BackgroundRun
-from cnn_explorable.widgets.trainer.curves_picture import Curve
-from cnn_explorable.widgets.trainer.python_code import python_for, recipe_so_far, run_name
-from cnn_explorable.widgets.trainer.settings import Settings
+from cnn_explorable.training.timeline import Moment
+from cnn_explorable.widgets.trainer.kept_run import KeptRun
 
-VALIDATION_IMAGES = 1000
+MAX_BYTES = 150_000_000
 
 
 class Runs:
-    """From `start`, through any number of runs that each go on from the one before."""
+    """`rows` also has those that were removed, which can be put back until the next is added."""
 
-    def __init__(self, start: Network, settings: Settings, on_change: Callable[[], None]) -> None:
-        self.start, self.data = start, settings.data
-        self._settings, self._on_change = settings, on_change
-        self.current: BackgroundRun | None = None
-        self._earlier: list[Recipe] = []
-        self._name, self._offset = "", 0.0
-        if not len(self.data.validation):
-            raise InputError("The data set has no validation images. Set some aside.")
-        self.validation = sample(self.data.validation, VALIDATION_IMAGES)
+    def __init__(self) -> None:
+        self.rows: list[KeptRun] = []
 
-    @property
-    def status(self) -> str:
-        return self.current.status if self.current else "ready"
+    def __iter__(self) -> Iterator[KeptRun]:
+        return (run for run in self.rows if not run.removed)
 
-    @property
-    def under_way(self) -> bool:
-        return self.status in ("running", "paused")
+    def add(self, run: KeptRun) -> None:
+        run.number = self.rows[-1].number + 1 if self.rows else 1
+        self.rows = [*self, run]
 
-    @property
-    def step(self) -> int:
-        return len(self.current.snapshot.history.loss) if self.current else 0
+    def find(self, network: Network) -> tuple[KeptRun, Moment] | None:
+        held = ((run, moment) for run in self for moment in run.timeline.moments)
+        return next((pair for pair in held if pair[1].network is network), None)
 
-    @property
-    def network(self) -> Network:
-        return self.current.snapshot.network if self.current else self.start
+    def name_all(self) -> None:
+        """The first run is named by its optimiser and rate; others by how they differ from it."""
+        first = next((run for run in self if run.recipe), None)
+        for run in self:
+            words = []
+            if run is first:
+                words = [run.labels["optimiser"], f"rate {run.labels['rate']}"]
+            elif first and run.recipe:
+                differing = (
+                    item for item in run.labels.items() if item not in first.labels.items()
+                )
+                words = [f"{name} {value}" for name, value in differing]
+                if not (words or run.note):
+                    words = [f"as run {first.number}"]
+            changes = run.recipe.rate_changes if run.recipe else ()
+            words += [f"then rate {rate:g}" for _, rate in changes[-1:]]
+            run.name = f"{run.number}: {', '.join(filter(None, [*words, run.note]))}"
 
-    def begin_run(self, number: int, first_labels: dict[str, str]) -> BackgroundRun:
-        run = Run(self.network, self.data.train, self._settings.recipe, pace=PACE)
-        if self.current and self.step:
-            self._earlier.append(recipe_so_far(self.current.run, self.step))
-            self._offset += float(self.current.snapshot.history.epoch[-1])
-        self._name = run_name(number, self._settings.labels(), first_labels, bool(self._earlier))
-        self.current = BackgroundRun(run, self.validation, self._on_change)
-        return self.current
+    def fit_in_memory(self, shown: KeptRun, moment: Moment) -> None:
+        """Thin the timelines, oldest first. Only then let the oldest final weights go."""
+        others = [run for run in self.rows if run is not shown]
+        for run in (*others, shown):
+            while self._bytes() > MAX_BYTES and run.timeline.thin(keep=moment):
+                pass
+        for run in sorted(others, key=lambda run: not run.removed):
+            if run.origin and self._bytes() > MAX_BYTES:
+                run.let_weights_go()
 
-    def curve(self) -> Curve:
-        assert self.current is not None
-        later = "".join(
-            f", then rate {rate:g}" for _, rate in self.current.run.recipe.rate_changes[-1:]
+    def _bytes(self) -> int:
+        networks = {moment.network for run in self.rows for moment in run.timeline.moments}
+        networks |= {run.origin.network for run in self.rows if run.origin}
+        arrays = (
+            array for each in networks for own in each.weights.values() for array in own.values()
         )
-        return Curve(self._name + later, self.current.snapshot.history, self._offset)
-
-    def code(self, step: int) -> str:
-        """Python for the weights at `step` or, with none, for the run that Start would make."""
-        latest = [recipe_so_far(self.current.run, step)] if self.current and step else []
-        return python_for(self.start, self.data, self._earlier + latest or [self._settings.recipe])
-
-    def progress(self) -> tuple[float, str]:
-        """The share done, and in words."""
-        if self.current is None:
-            images = len(self.data.train[: self._settings.recipe.examples])
-            return 0, f"Ready to learn from {images:,} images of {self.data.title}."
-        current, history = self.current, self.current.snapshot.history
-        total = current.run.batches.total_steps
-        word = {"running": "Training", "paused": "Paused", "ended": "Stopped"}[current.status]
-        text = f"{'Finished' if self.step == total else word}: step {self.step:,} of {total:,}"
-        if current.status == "running" and not self.step:
-            text = "Preparing the first step"
-        elif current.status == "running" and current.seconds_a_step:
-            text += f", about {_duration((total - self.step) * current.seconds_a_step)} left"
-        if len(history.validation_accuracy):
-            step = round(history.validation_epoch[-1] * current.run.batches.steps_per_epoch)
-            when = f" at step {step:,}" if step != self.step and current.status != "running" else ""
-            text += f". {history.validation_accuracy[-1]:.1%} right{when}"
-            text += f" on {len(self.validation):,} validation images of {self.data.title}"
-        return self.step / total, text + "."
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+        return sum(4 * math.prod(array.shape) for array in arrays)

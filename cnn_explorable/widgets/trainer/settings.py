@@ -8,6 +8,7 @@ import ipywidgets
 
 from cnn_explorable.data.catalogue import local_dataset
 from cnn_explorable.data.examples import Dataset
+from cnn_explorable.errors import InputError
 from cnn_explorable.networks.editing import with_activation, with_classes, with_dropout
 from cnn_explorable.networks.layers import Activation, Dropout, Layer, ReLU, Sigmoid, Tanh
 from cnn_explorable.networks.network import Network
@@ -58,18 +59,29 @@ class Settings:
             "data": ipywidgets.Dropdown(description="data set", options=[data.name, *others]),
         }
 
-    def match(self, network: Network) -> None:
-        """Set the architecture's controls to what `network` is."""
+    def match(self, network: Network, data: str) -> None:
+        """Set the architecture's controls to what `network` is, and choose that data set."""
         used = {layer for layer in network.layers if isinstance(layer, Activation)}
         name = next((name for name, layer in _ACTIVATIONS.items() if used == {layer}), "as built")
         _offer(self.controls["activation"], _ACTIVATIONS if used else (), name)
         _offer(self.controls["dropout"], (0, 0.1, 0.25, 0.5), _dropout(network))
-        fill(self.controls["data"], value=self.data_for(network))
+        fill(self.controls["data"], value=data)
 
-    def data_for(self, network: Network) -> str | None:
-        """The first data set on offer that has the network's classes."""
-        names = self.controls["data"].options
-        return next((n for n in names if self._load(n).train.classes == network.classes), None)
+    def data_for(self, network: Network) -> str:
+        """The chosen data set or, if it has not the network's classes, the first that has."""
+        menu = self.controls["data"]
+        for name in (menu.value, *menu.options):
+            if self._load(name).classes == network.classes:
+                return name
+        raise InputError("No data set here has that network’s classes. Make a Trainer with one.")
+
+    def values(self) -> dict[str, Any]:
+        return {name: control.value for name, control in self.controls.items()}
+
+    def restore(self, values: dict[str, Any], network: Network) -> None:
+        self.match(network, values["data"])
+        for name in values.keys() - ARCHITECTURE:
+            fill(self.controls[name], value=values[name])
 
     @property
     def data(self) -> Dataset:

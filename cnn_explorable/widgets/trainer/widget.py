@@ -1,4 +1,4 @@
-"""Train in a cell, with controls and live curves."""
+"""Train in a cell, with controls, live curves, and a list of runs to compare."""
 
 import asyncio
 import html
@@ -6,12 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 import ipywidgets
-import numpy as np
 from IPython.display import display
 from PIL import Image
 
 from cnn_explorable.data.examples import Dataset
-from cnn_explorable.data.sampling import sample
 from cnn_explorable.errors import InputError
 from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.marks import Picture, Text
@@ -19,100 +17,134 @@ from cnn_explorable.pictures.png import stacked
 from cnn_explorable.pictures.sections import WIDTH
 from cnn_explorable.training.history import History
 from cnn_explorable.training.recipes import Recipe, with_enough_epochs
-from cnn_explorable.training.timeline import Moment
 from cnn_explorable.widgets.core.card import Card, Problem
-from cnn_explorable.widgets.core.listening import fill, listen
+from cnn_explorable.widgets.core.listening import listen
 from cnn_explorable.widgets.core.state import State
 from cnn_explorable.widgets.core.view import View
 from cnn_explorable.widgets.trainer.background_run import BackgroundRun
-from cnn_explorable.widgets.trainer.curves_picture import curves_picture
-from cnn_explorable.widgets.trainer.filters_picture import WATCHED, filters_picture
-from cnn_explorable.widgets.trainer.live_chart import LiveChart
+from cnn_explorable.widgets.trainer.curves_picture import Curve, Marker
+from cnn_explorable.widgets.trainer.curves_view import CurvesView
+from cnn_explorable.widgets.trainer.filters_picture import filters_picture
+from cnn_explorable.widgets.trainer.kept_run import KeptRun
 from cnn_explorable.widgets.trainer.network_files import NetworkFiles
-from cnn_explorable.widgets.trainer.runs import Runs
+from cnn_explorable.widgets.trainer.pace import PACES
+from cnn_explorable.widgets.trainer.run_list import RunList
+from cnn_explorable.widgets.trainer.session import Session
 from cnn_explorable.widgets.trainer.settings import ARCHITECTURE, Settings
+from cnn_explorable.widgets.trainer.timeline_slider import TimelineSlider
+from cnn_explorable.widgets.trainer.words import status_words
+
+_CODE_FOLD = 1
+
+
+class Interrupted(asyncio.CancelledError):
+    """Ends Run All, as any interrupt does, but with one line in place of a traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return ["Training was interrupted. The Trainer has kept the weights."]
 
 
 class Trainer(Card):
-    """Trains a copy of `network` on `data`. `recipe` sets the controls.
+    """Trains a copy of `network`, or of a Builder's, on `data`. `recipe` sets the controls.
 
-    `trainer.network` has the weights on show, and `cx.Explorer(trainer.state)` follows them.
+    `trainer.network` has the weights on show, and `cx.Explorer(trainer)` follows them.
     """
 
-    def __init__(self, network: Network, data: Dataset, recipe: Recipe | None = None) -> None:
-        state = State(network)
+    def __init__(self, network: Any, data: Dataset, recipe: Recipe | None = None) -> None:
+        self._source = getattr(network, "state", None) or State(network)  # what Reset goes back to
         if not isinstance(data, Dataset):
             raise InputError(f'Give a data set, such as cx.local_dataset("digits"), not {data!r}.')
+        network = self._source.network
         network.check_examples(data.train)
-        super().__init__(state)
         BackgroundRun.pause_active()  # a re-run cell would leave its old Trainer going, unseen
-        self._given = self._base = network  # the controls vary the base: given or uploaded
+        super().__init__(State(network, data))
         self.settings = Settings(data, recipe or with_enough_epochs(Recipe(), len(data.train)))
-        self._chart, self._first_labels = LiveChart(), dict[str, str]()
+        self.settings.match(network, data.name)
+        self._session, self._data_name = Session(network, self.settings, self._show), data.name
         self.fill(self._build())
         self.add_class("cx-trainer")
         self.observe(lambda change: None if change.new else self.pause(), "_view_count")
-        self._adopt(network, "")
+        self.state.watch(self._network_changed, "network")
+        self._source.watch(self._source_changed, ["network", "stale"])
+        self._show()
 
     @property
     def network(self) -> Network:
+        self._check_current()
         return self.state.network
 
     @property
     def history(self) -> History:
-        """The curves of the latest run."""
-        return self._chart.curves[-1].history if self._chart.curves else History()
+        """The curves of the run on show or, if there is none, of the latest."""
+        shown = self._session.shown
+        trained = [run for run in (*self.runs, shown) if run.recipe]
+        return trained[-1].history if trained else History()
+
+    @property
+    def runs(self) -> list[KeptRun]:
+        """Each has a `name`, `recipe`, `history`, `accuracy`, `network` and `code`."""
+        return list(self._session.runs)
 
     @property
     def status(self) -> str:
         """ "ready", "running", "paused" or "ended"."""
-        return self._runs.status
+        session = self._session
+        if session.background:
+            return session.background.status
+        return "ended" if session.shown.recipe else "ready"
 
     @property
     def code(self) -> str:
         """The Python that gives the weights on show."""
-        return self._runs.code(self._moments[self._time.value].step)
+        self._check_current()
+        return self._session.shown.code_at(self._session.moment.step)
 
     async def run(self) -> None:
-        """Show the widget, and train until the run ends, pauses or stops. Errors are raised."""
+        """Show the widget, and train at full speed until the run ends, pauses or stops."""
         shown = display(self, display_id=True)
-        current = self._current_run()
+        background, pace = self._run_to_go_on_with(), self.pace.value
+        self.pace.value = "full"
         self.start()
         try:
-            await current.wait()
+            await background.wait()
         except asyncio.CancelledError:  # the notebook's interrupt
             self.stop()
-            raise
+            raise Interrupted from None
         finally:
-            if shown is not None:
+            if self.pace.value == "full":
+                self.pace.value = pace
+            if shown is not None and self.comm is not None:
                 shown.update(self)  # so that the stored picture shows the end
-        if current.error:
-            raise current.error
+        if background.error:
+            raise background.error
 
     def start(self) -> None:
-        """Resume, or begin a run from the weights reached so far."""
-        self._current_run().resume()
-        self._show()
+        """Resume, or begin a run from the weights on show."""
+        self._run_to_go_on_with().resume()
+        self._steer()
 
     def step(self) -> None:
         """Learn from one batch."""
-        self._current_run().step()
-        self._show()
+        self._run_to_go_on_with().step()
+        self._steer()
 
     def pause(self) -> None:
-        if self._runs.current:
-            self._runs.current.pause()
+        if self._session.background:
+            self._session.background.pause()
 
     def stop(self) -> None:
         """End the run, and keep its weights."""
-        if self._runs.current:
-            self._runs.current.stop()
-            self._show()
+        self._session.stop()
 
     def reset(self) -> None:
-        """Go back to the network that was passed in. The curves stay."""
-        self.stop()
-        self._adopt(self._given, "Back to the network that you passed in.")
+        """Go back to the network that was passed in. The runs stay."""
+        self._take_source("Back to the network that you passed in.")
+
+    def bring_back(self, run: KeptRun) -> None:
+        """Show the final weights of one of `runs`, with its settings."""
+        if run not in self.runs or run.network is None:
+            raise InputError("Give one of trainer.runs whose weights are still kept.")
+        self._session.go_to(run, run.timeline.moments[-1])
 
     def close(self) -> None:
         if self.comm is not None:
@@ -120,10 +152,13 @@ class Trainer(Card):
         super().close()
 
     def picture(self, note: str = "") -> Image.Image:
-        status = Picture.of(WIDTH, 30, [Text(0, 16, self._runs.progress()[1]).within(WIDTH)])
-        return stacked([status, curves_picture(self._chart.curves), self._view.picture], note)
+        words = self._source.stale or self._words_of_status()
+        status = Picture.of(WIDTH, 30, [Text(0, 16, words).within(WIDTH)])
+        rows = [status, self._curves.picture, self._filters.picture, self._list.picture()]
+        return stacked(rows, note)
 
     def _build(self) -> list[ipywidgets.Widget]:
+        reported = self.state.reported
         actions = {"Start": self._toggle, "Step": self.step, "Stop": self.stop, "Reset": self.reset}
         self._buttons = {name: ipywidgets.Button(description=name) for name in actions}
         for name, action in actions.items():
@@ -131,26 +166,28 @@ class Trainer(Card):
         self._buttons["Start"].add_class("cx-main")
         for name, control in self.settings.controls.items():
             listen(control, self._callback(self._rebuild if name in ARCHITECTURE else self._steer))
+        self.pace = ipywidgets.Dropdown(description="pace", options=list(PACES), value="steady")
+        listen(self.pace, self._callback(self._steer))
         rate, epochs, *folded = self.settings.controls.values()
         self._bar, self._words = ipywidgets.FloatProgress(max=1), ipywidgets.HTML()
-        self._view = View(
-            "The first filters, and a few validation images.", on_shown=self._chart.send_plotly
-        ).add_class("cx-still")
-        self._view.pointer.observe(lambda change: self._chart.fit(change.new), "width")
-        self._time = ipywidgets.IntSlider(description="Timeline", max=0, readout=False)
-        listen(self._time, self._callback(self._show_network))
-        self._moment, self._code = ipywidgets.Label(), ipywidgets.HTML()
+        self._time = TimelineSlider(self._session, self.state)
+        self._curves = CurvesView(reported(self._time.go_to_epoch), reported(self._time.press))
+        label = "The first filters, their change, and a few validation images."
+        self._filters = View(label).add_class("cx-still")
         self._files = NetworkFiles(self.state, self._uploaded)
-        folds = [ipywidgets.Box(folded).add_class("cx-row"), self._code]
+        on_runs = {"Bring back": self.bring_back, "Hide": self._hide, "Remove": self._remove}
+        self._list = RunList({name: reported(action) for name, action in on_runs.items()})
+        self._code = ipywidgets.HTML()
+        self._folds = ipywidgets.Accordion(
+            [ipywidgets.Box(folded).add_class("cx-row"), self._code],
+            titles=("More settings", "The Python that gives these weights"),
+        )
+        listen(self._folds, lambda _: self._show_code(), "selected_index")
         return [
-            ipywidgets.HBox([*self._buttons.values(), rate, epochs]).add_class("cx-row"),
-            self._bar,
-            self._words,
-            Problem(self.state),
-            ipywidgets.VBox([self._chart.figure]).add_class("cx-curves"),
-            self._view,
-            ipywidgets.HBox([self._time, self._moment, self._files]).add_class("cx-row"),
-            ipywidgets.Accordion(folds, titles=("More settings", "The Python that repeats this")),
+            ipywidgets.HBox([*self._buttons.values(), rate, epochs, self.pace]).add_class("cx-row"),
+            *(self._bar, self._words.add_class("cx-status"), Problem(self.state), self._curves),
+            ipywidgets.HBox([self._time, self._curves.log_scale, self._files]).add_class("cx-row"),
+            *(self._filters, self._list, self._folds),
         ]
 
     def _callback(self, action: Callable[[], None]) -> Callable[[Any], None]:
@@ -159,80 +196,107 @@ class Trainer(Card):
     def _toggle(self) -> None:
         self.pause() if self.status == "running" else self.start()
 
-    def _steer(self) -> None:
-        if current := self._runs.current:
-            current.rate = self.settings.recipe.learning_rate
-        self._show_words()
-        self._show_network()
+    def _check_current(self) -> None:
+        if self.state.stale:
+            raise InputError(self.state.stale)
 
-    def _current_run(self) -> BackgroundRun:
-        runs = self._runs
-        if runs.current is None or not runs.under_way:
-            self._first_labels = self._first_labels or self.settings.labels()
-            current = runs.begin_run(len(self._chart.curves) + 1, self._first_labels)
-            self._chart.add(runs.curve())
-            self._notice = self.state.problem = ""
-            return current
-        return runs.current
+    def _run_to_go_on_with(self) -> BackgroundRun:
+        self._check_current()
+        self._time.end_replay()
+        return self._session.run_to_go_on_with()
+
+    def _steer(self) -> None:
+        if background := self._session.background:
+            background.rate = self.settings.recipe.learning_rate
+            background.pace.frame_seconds = PACES[self.pace.value]
+        self._show()
 
     def _rebuild(self) -> None:
-        examples = self.settings.data.train
-        framing = examples.framing or self._base.framing
-        network = Network(self.settings.layers(self._base), examples.classes, framing=framing)
-        self._begin(network, "That changes the network, so it was rebuilt with fresh weights.")
+        base, examples = self._session.base, self.settings.data.train
+        framing = examples.framing or base.framing
+        network = Network(self.settings.layers(base), examples.classes, framing=framing)
+        self._session.start_from(network, "The network was rebuilt with fresh weights.")
 
-    def _uploaded(self, network: Network) -> None:
-        if self.settings.data_for(network) is None:
-            raise InputError(
-                "No data set here has that network's classes. Make a Trainer with one."
-            )
+    def _uploaded(self, name: str, network: Network) -> None:
+        self._session.take(network, "Start would train the uploaded network.", f"from {name}")
+
+    def _take_source(self, notice: str) -> None:
         self.stop()
-        self._adopt(network, "Training now goes on from the uploaded network.")
+        self.settings.match(self._source.network, self._data_name)
+        self._session.take(self._source.network, notice)
 
-    def _adopt(self, network: Network, notice: str) -> None:
-        self._base = network
-        self.settings.match(network)
-        self._begin(network, notice)
+    def _source_changed(self, change: Any) -> None:
+        with self.state.reporting():
+            if change.name == "network":
+                self._take_source("The layers changed, so the weights are fresh.")
+            else:
+                self._show()
 
-    def _begin(self, network: Network, notice: str) -> None:
-        self._runs, self._notice = Runs(network, self.settings, self._show), notice
-        some = sample(self._runs.validation, 128)
-        wrong_first = np.argsort(network.evaluate(some).right, kind="stable")
-        self._watched = some[wrong_first[:WATCHED]]
-        self.state.problem = ""
-        self._show(afresh=True)
+    def _network_changed(self, change: Any) -> None:
+        if change.new is not self._session.moment.network:
+            with self.state.reporting():
+                self._session.follow(change.new)
 
-    def _show(self, afresh: bool = False) -> None:
-        runs, current = self._runs, self._runs.current
-        self._buttons["Start"].description = {"running": "Pause", "paused": "Resume"}.get(
-            self.status, "Start"
-        )
-        self._buttons["Stop"].disabled = not runs.under_way
-        self.settings.lock(runs.under_way)
-        self._show_words()
-        if current:
-            self.state.problem = current.snapshot.problem or (
-                repr(current.error) if current.error else ""
-            )
-            self._chart.update_last(runs.curve())
-        self._moments = list(current.timeline.moments) if current else [Moment(0, runs.start)]
-        last = len(self._moments) - 1
-        fill(self._time, max=last, value=last)
-        self._time.disabled = self.status == "running" or not last
-        self._show_network(afresh)
+    def _hide(self, run: KeptRun) -> None:
+        run.hidden = not run.hidden
+        self._show()
 
-    def _show_words(self) -> None:
-        self._bar.value, words = self._runs.progress()
-        self._words.value = f"{html.escape(words)} <b>{self._notice}</b>"
+    def _remove(self, run: KeptRun) -> None:
+        run.removed = not run.removed
+        self.reset() if run.removed and run is self._session.shown else self._show()
+
+    def _words_of_status(self) -> str:
+        session = self._session
+        images = len(session.shown.data.train[: self.settings.recipe.examples])
+        return status_words(session.shown, session.moment, session.background, images)
+
+    def _show(self) -> None:
+        """Everything follows from the session's moment."""
+        session, state = self._session, self.state
+        run, moment, resumable = session.shown, session.moment, session.resumable
+        score = run.score(moment)
+        session.runs.name_all()
+        session.runs.fit_in_memory(run, moment)
+        with state.hold_trait_notifications():  # followers must never mix old and new
+            state.network, state.data = moment.network, run.data
+        # A finished run stays what it is. Untrained weights stand for the Builder's layers.
+        state.stale = "" if run.number else self._source.stale
+        if run.problem:
+            state.problem = run.problem
+
+        names = {"running": "Pause", "paused": "Resume"}
+        self._buttons["Start"].description = names[resumable.status] if resumable else "Start"
+        self._buttons["Start"].disabled = self._buttons["Step"].disabled = bool(state.stale)
+        self._buttons["Stop"].disabled = session.background is None
+        self.settings.lock(resumable is not None)
+        self._bar.value = moment.step / max(run.total_steps, 1)
+        words = "" if state.stale else self._words_of_status()
+        self._words.value = f"{html.escape(words)} <b>{session.notice}</b>"
         if self.status != "running":  # a screen reader would never finish reading
-            self.describe(f"{words} {self._notice}")
+            self.describe(state.stale or f"{words} {session.notice}")
+        self._time.show()
+        self._list.show(session.runs.rows, run)
+        self._show_code()
 
-    def _show_network(self, afresh: bool = False) -> None:
-        step, network = self._moments[self._time.value]
-        self._moment.value = f"step {step:,}"
-        self._code.value = f"<pre>{html.escape(self.code)}</pre>"
-        if afresh or network is not self.state.network:
-            with self.state.hold_trait_notifications():  # followers must never mix old and new
-                self.state.network, self.state.data = network, self._runs.data
-            guesses = network.evaluate(self._watched).probabilities.argmax(axis=1)
-            self._view.show(filters_picture(network, self._watched, guesses))
+        drawn = [each for each in self.runs if each.recipe and not each.hidden]
+        marker = (
+            Marker(run.epoch(moment.step), score.loss, score.accuracy) if run in drawn else None
+        )
+        self._curves.plot([*map(self._curve, drawn)], len(run.data.classes), marker)
+        assert run.origin is not None  # the weights on show are never let go
+        self._filters.show(
+            filters_picture(moment.network, run.origin.network, run.watched, score.guesses)
+        )
+
+    def _curve(self, run: KeptRun) -> Curve:
+        going = self._session.background and run is self._session.shown
+        steps = run.total_steps if going else run.steps
+        return Curve(run.number, run.history, run.offset, run.steps_per_epoch, steps)
+
+    def _show_code(self) -> None:
+        """Only in an open fold, since it may have to save a file."""
+        if self._folds.selected_index == _CODE_FOLD:
+            with self.state.reporting():
+                self._code.value = (
+                    "" if self.state.stale else f"<pre>{html.escape(self.code)}</pre>"
+                )

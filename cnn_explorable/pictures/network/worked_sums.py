@@ -1,0 +1,107 @@
+"""Each kind of layer's arithmetic for one cell, as the terms and signs of an equation."""
+
+from functools import partial
+
+import numpy as np
+
+from cnn_explorable.explain.arithmetic import Arithmetic
+from cnn_explorable.explain.cells import INPUT
+from cnn_explorable.networks.layers import (
+    Activation,
+    BatchNorm,
+    Conv,
+    Dense,
+    Flatten,
+    MaxPool,
+    Pool,
+    SoftmaxLayer,
+)
+from cnn_explorable.networks.stages import Stage
+from cnn_explorable.pictures.equations import Term, WeightedSum, rounded_term, term
+from cnn_explorable.pictures.marks import percent
+from cnn_explorable.pictures.network.layer_names import words_for
+from cnn_explorable.pictures.rounding import digits, enough_decimals, rounded
+
+_exact = partial(term, exact=True)
+
+
+def worked_sum(stage: Stage, source: str, arithmetic: Arithmetic) -> list[Term | str]:
+    terms, value = arithmetic.terms, arithmetic.value
+    match layer := stage.layer:
+        case Conv():
+            return _convolution(terms, value, source)
+        case MaxPool():
+            return [term(f"block of {source}", terms["inputs"], marked=tuple(terms["winner"]))]
+        case Pool():
+            decimals = enough_decimals(lambda d: rounded(terms["inputs"], d).mean(), value)
+            return [rounded_term(f"block of {source}", terms["inputs"], decimals)]
+        case Dense():
+            return _dense(terms, value, source)
+        case Flatten():
+            row, column, channel = terms["place"]
+            return [term(f"{source}, map {channel}, row {row}, column {column}", terms["input"])]
+        case BatchNorm():
+            return _batch_norm(terms, value, source)
+        case SoftmaxLayer():
+            return _softmax(terms, value)
+        case Activation():
+            decimals = enough_decimals(lambda d: layer.function(rounded(terms["input"], d)), value)
+            return [f"{words_for(stage).title} of", rounded_term(source, terms["input"], decimals)]
+    return [f"{words_for(stage).title} of", term(source, terms["input"])]
+
+
+def _convolution(terms: dict[str, np.ndarray], value: float, source: str) -> list[Term | str]:
+    patch, weights = terms["inputs"][..., 0], terms["weights"][..., 0]
+    written = WeightedSum.giving(value, patch, weights, terms["bias"])
+    ink = {"scale": None} if source == INPUT else {}
+    grids: list[Term | str] = [
+        _exact("patch", written.inputs, **ink),
+        "×",
+        _exact("weights", written.weights),
+        "=",
+    ]
+    bias: list[Term | str] = ["+", _exact("bias", written.bias)]
+    if len(patch) > 3:  # no room for a sum of its own
+        caption = f"products, which sum to {digits(float(written.sum))}"
+        return [*grids, _exact(caption, written.products), *bias]
+    return [*grids, _exact("products", written.products), "→", _exact("sum", written.sum), *bias]
+
+
+def _dense(terms: dict[str, np.ndarray], value: float, source: str) -> list[Term | str]:
+    top = terms["strongest"]
+    inputs, weights = terms["inputs"][top, None], terms["weights"][top, None]
+    rest = np.delete(terms["products"], top).sum(dtype=float)
+    written = WeightedSum.giving(value, inputs, weights, terms["bias"], rest)
+    return [
+        *(_exact(f"strongest of {source}", written.inputs), "×"),
+        *(_exact("weights", written.weights), "=", _exact("products", written.products), "+"),
+        _exact(f"the other {len(terms['inputs']) - len(top):,}", written.rest),
+        *("+", _exact("bias", written.bias)),
+    ]
+
+
+def _batch_norm(terms: dict[str, np.ndarray], value: float, source: str) -> list[Term | str]:
+    numbers = [terms[name] for name in ("input", "mean", "spread", "scale", "bias")]
+
+    def by_hand(decimals: int) -> float:
+        x, mean, spread, scale, shift = rounded(numbers, decimals)
+        return (x - mean) / spread * scale + shift
+
+    x, mean, spread, scale, shift = rounded(numbers, enough_decimals(by_hand, value))
+    return [
+        *("(", _exact(source, x), "−", _exact("usual value", mean), ") ÷"),
+        *(_exact("usual spread", spread), "×", _exact("scale", scale), "+", _exact("shift", shift)),
+    ]
+
+
+def _softmax(terms: dict[str, np.ndarray], value: float) -> list[Term | str]:
+    def written(decimals: int) -> list[np.ndarray]:
+        score, top, total = rounded([terms["input"], terms["top"], terms["total"]], decimals)
+        return [score, top, rounded(np.exp(score - top), decimals), total]
+
+    decimals = enough_decimals(lambda d: np.divide(*written(d)[2:]), value, percent)
+    score, top, power, total = written(decimals)
+    return [
+        *("exp(", _exact("raw score", score), "−", _exact("top score", top), ") ="),
+        *(_exact("made positive", power), "÷", _exact("all of them", total)),
+    ]

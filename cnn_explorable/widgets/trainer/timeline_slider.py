@@ -1,0 +1,78 @@
+"""The Timeline: a slider over the moments of the run on show, and a button that replays them."""
+
+import asyncio
+
+import ipywidgets
+
+from cnn_explorable.widgets.core.listening import fill, listen
+from cnn_explorable.widgets.core.state import State
+from cnn_explorable.widgets.core.view import ARROWS
+from cnn_explorable.widgets.trainer.session import Session
+
+_REPLAY_SECONDS, _SLOWEST_FRAME, _FASTEST_FRAME = 6, 0.4, 0.125
+
+
+class TimelineSlider(ipywidgets.HBox):
+    def __init__(self, session: Session, state: State) -> None:
+        self._session, self._state = session, state
+        self._replaying: asyncio.Task[None] | None = None
+        self.slider = ipywidgets.IntSlider(description="Timeline", max=0, readout=False)
+        self._step, self.replay = ipywidgets.Label(), ipywidgets.Button(description="Replay")
+        listen(self.slider, state.reported(self._choose))
+        self.replay.on_click(state.reported(lambda _: self._toggle_replay()))
+        super().__init__([self.replay, self.slider, self._step])
+        self.add_class("cx-row").add_class("cx-timeline")
+
+    def show(self) -> None:
+        moments, background = self._session.shown.timeline.moments, self._session.background
+        fill(self.slider, max=len(moments) - 1, value=self._place())
+        running = background is not None and background.status == "running"
+        self.slider.disabled = self.replay.disabled = running or len(moments) < 2
+        self._step.value = f"step {self._session.moment.step:,}"
+
+    def go_to_epoch(self, epoch: float) -> None:
+        run = self._session.shown
+        gaps = [abs(run.epoch(moment.step) - epoch) for moment in run.timeline.moments]
+        self._choose(gaps.index(min(gaps)))
+
+    def press(self, key: str) -> None:
+        if key in ARROWS:
+            self._choose(self._place() + ARROWS[key][0])
+
+    def end_replay(self) -> None:
+        if self._replaying:
+            self._replaying.cancel()
+        self._replaying, self.replay.description = None, "Replay"
+
+    def _place(self) -> int:
+        return self._session.shown.timeline.moments.index(self._session.moment)
+
+    def _choose(self, place: int) -> None:
+        self.end_replay()
+        self._go_to(place)
+
+    def _go_to(self, place: int) -> None:
+        run = self._session.shown
+        moments = run.timeline.moments
+        self._session.go_to(run, moments[min(max(place, 0), len(moments) - 1)])
+
+    def _toggle_replay(self) -> None:
+        if self._replaying:
+            return self.end_replay()
+        self._replaying = asyncio.get_running_loop().create_task(self._play())
+        self.replay.description = "Hold"
+        return None
+
+    async def _play(self) -> None:
+        """From the moment on show or, at the end, from the start."""
+        run, loop = self._session.shown, asyncio.get_running_loop()
+        count = len(run.timeline.moments)
+        seconds = min(max(_REPLAY_SECONDS / count, _FASTEST_FRAME), _SLOWEST_FRAME)
+        with self._state.reporting():
+            for place in range((self._place() + 1) % count, count):
+                if self._session.shown is not run or self.comm is None:
+                    break
+                began = loop.time()
+                self._go_to(place)
+                await asyncio.sleep(seconds - (loop.time() - began))
+        self._replaying, self.replay.description = None, "Replay"
