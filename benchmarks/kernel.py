@@ -115,6 +115,7 @@ async def trainer_cost(name: str, network: cx.Network, epochs: float, rounds: in
     cx.train(network, data.train[:64], recipe, validation=data.validation[:1], progress=False)
     for _ in range(rounds):
         trainer, began = cx.Trainer(network, data, recipe), time.perf_counter()
+        trainer.pace.value = "full"
         trainer.start()
         while trainer.status == "running":
             await asyncio.sleep(0.05)
@@ -122,9 +123,24 @@ async def trainer_cost(name: str, network: cx.Network, epochs: float, rounds: in
         cx.train(network, data.train, recipe, progress=False)
         ratios.append((middle - began) / (time.perf_counter() - middle))
     row(
-        f"`Trainer` against `cx.train`, {data.title}, epochs={epochs:g}",
+        f"`Trainer` at full pace against `cx.train`, {data.title}, epochs={epochs:g}",
         f"{median(ratios) - 1:+.0%}",
         "+10%",
+    )
+
+
+async def trainer_frames(name: str, network: cx.Network) -> None:
+    trainer, times = cx.Trainer(network, cx.local_dataset(name), cx.Recipe(epochs=9, steps=375)), []
+    explorer = cx.Explorer(trainer)
+    explorer.state.observe(lambda _: times.append(time.perf_counter()), "network")
+    trainer.start()
+    while trainer.status == "running":
+        await asyncio.sleep(0.05)
+    gaps = np.diff(times)
+    row(
+        f"`Trainer` at steady pace with an Explorer, 375 steps of {name}",
+        f"{1 / gaps.mean():.1f} frames a second for {gaps.sum():.0f} s",
+        "5 a second",
     )
 
 
@@ -133,11 +149,12 @@ async def memory() -> None:
     trainer = cx.Trainer(
         cx.letter_network(), data, cx.Recipe(epochs=2, batch_size=128, augmentation=1)
     )
-    cx.Explorer(trainer.state)
+    explorer = cx.Explorer(trainer)
     trainer.start()
     while trainer.status == "running":
         await asyncio.sleep(0.05)
         used.append(psutil.Process().memory_info().rss / 1e6)
+    explorer.close()
     peaks = ", ".join(f"{part.max():.0f}" for part in np.array_split(used, 4))
     row(
         f"peak memory in each quarter of a run on {data.title}, Trainer and Explorer open",
@@ -154,5 +171,7 @@ if __name__ == "__main__":
     frames("digits")
     frames("letters")
     asyncio.run(widgets())
+    asyncio.run(trainer_frames("digits", cx.digit_network()))
+    asyncio.run(trainer_frames("letters", cx.letter_network()))
     asyncio.run(trainer_cost("digits", cx.digit_network(), 2))
-    asyncio.run(trainer_cost("letters", cx.letter_network(), 1, rounds=1))
+    asyncio.run(trainer_cost("letters", cx.letter_network(), 1))

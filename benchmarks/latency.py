@@ -142,6 +142,11 @@ def main() -> None:
         with lab.notebook([TRAINER], **LAPTOP) as page:
             lags = ", ".join(f"{name} {lag:.0f}" for name, lag in buttons(page).items())
             row("the Trainer's buttons while the letter network learns", f"{lags} ms", "200 ms")
+        with lab.notebook([TRAINER], port=link.port, **LAPTOP) as page:
+            link.round_trip, link.bits_a_second = 0.1, 1e6
+            lags = ", ".join(f"{name} {lag:.0f}" for name, lag in buttons(page).items())
+            row("the same, 100 ms round trip at 1 Mbit/s", f"{lags} ms", "")
+            link.round_trip, link.bits_a_second = 0, np.inf
         with lab.notebook([EXPLORER.format("letters")], port=link.port, **LAPTOP) as page:
             points = ready(page)
             for bits, words, target in ((np.inf, "", 250), (1e6, " at 1 Mbit/s", 800)):

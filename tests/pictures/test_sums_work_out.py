@@ -151,7 +151,7 @@ def test_the_other_widgets(name):
         classes = pad.network.classes
         softmax.edits = dict(zip(classes, rng.normal(0, 2, len(classes)), strict=True))
         hundred, columns, _ = softmax.pictures()
-        counts = [text.text for text in marks(hundred, Text) if text.x > 660]
+        counts = [text.text.rstrip("%") for text in marks(hundred, Text) if text.x > 660]
         assert sum(map(int, counts[:-1])) == int(counts[-1]) == 100
         texts, powers = written(columns._replace(panels=columns.panels[1:2]))
         assert sum(map(value, powers)) == pytest.approx(value(texts[1].split()[-1]), abs=1e-8)

@@ -13,6 +13,7 @@ import cnn_explorable as cx
 from cnn_explorable.networks.storage import encode_network
 from cnn_explorable.pictures.marks import Line, Text
 from cnn_explorable.training.run import Run
+from cnn_explorable.widgets.core import view
 from cnn_explorable.widgets.trainer import runs, timeline_slider
 from cnn_explorable.widgets.trainer.pace import PACES
 
@@ -305,6 +306,35 @@ async def test_a_lesson_outlasts_the_controls_and_training_goes_on_from_it(train
 
 
 @in_a_loop
+async def test_a_lesson_on_a_paused_run_is_kept_and_so_is_the_run(trainer):
+    trainer.step()
+    await settled(trainer)
+    teach = cx.Teach(trainer)
+    teach.teach("3")
+    await teach.jobs.wait()
+    assert trainer.network is teach.lessons[0].network
+    assert [run.steps for run in trainer.runs] == [1, 0]
+
+
+@in_a_loop
+async def test_a_paced_run_waits_for_a_slow_page_but_not_for_a_closed_one(trainer, monkeypatch):
+    monkeypatch.setitem(PACES, "steady", 1e-6)
+    monkeypatch.setattr(view, "_PATIENCE_SECONDS", 60)
+    page = trainer._curves
+    page._receive(None, {"shown": True}, None)
+    trainer.start()
+    for steps in range(3):
+        await asyncio.sleep(0.1)
+        assert len(trainer.history.loss) == steps
+        page._receive(None, {"received": page._asked}, None)
+        monkeypatch.setattr(view, "_PATIENCE_SECONDS", 60 if steps < 2 else 0)
+        await past_step(trainer, steps)
+    while trainer.status == "running":
+        await asyncio.sleep(0.01)
+    assert len(trainer.history.loss) == 125
+
+
+@in_a_loop
 async def test_a_refused_start_leaves_no_trace():
     trainer = cx.Trainer(cx.Network([cx.Flatten(), cx.BatchNorm(), cx.Dense(10)], DIGITS), DATA)
     choose(trainer, batch_size=1, epochs=0.1)
@@ -324,6 +354,10 @@ async def test_it_follows_a_builder_and_waits_while_the_stack_is_impossible():
     trainer = cx.Trainer(builder, DATA, cx.Recipe(steps=2))
     await trainer.run()
     filters, size, *_ = builder._rows.children[0]._numbers.children
+    filters.value = 0
+    assert trainer.network is trainer.runs[0].network
+    with pytest.raises(cx.InputError, match="Layer 1"):
+        trainer.start()
     filters.value = 6
     assert trainer.network is builder.network
     explorer, size.value = cx.Explorer(trainer), 40

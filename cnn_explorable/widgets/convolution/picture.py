@@ -19,6 +19,7 @@ from cnn_explorable.pictures.equations import Term, WeightedSum, equation, numbe
 from cnn_explorable.pictures.marks import Box, Cells, Mark, Panel, Picture, Rect, Text, number
 from cnn_explorable.pictures.network.input_and_answer import SQUARE
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
+from cnn_explorable.pictures.rounding import digits
 from cnn_explorable.pictures.sections import HEADING, SIGNED_RAMP, WIDTH, heading, highlight, legend
 from cnn_explorable.pictures.tiles import Tiles, snapped
 
@@ -136,16 +137,20 @@ def sum_picture(slide: Slide, place: Place, grey: bool, tall: bool) -> Picture:
     room = Rect(0, 6, WIDTH - 76, 110 if tall else 84)
     weights = weights_term(written.weights, grey)._replace(exact=True)
     strongest = float(np.abs(slide.map).max())
+    products = term(f"{size * size} products", written.products, scale=weights.scale, exact=True)
+    total: list[Term | str] = ["→", term("sum", written.sum, scale=strongest, exact=True)]
+    if size > 3:  # no room for a sum of its own
+        caption = f"products, which sum to {digits(float(written.sum))}"
+        products, total = products._replace(caption=caption), []
     parts: list[Term | str] = [
         *(term("patch", written.inputs, scale=None, exact=True), "×", weights, "="),
-        *(term(f"{size * size} products", written.products, scale=weights.scale, exact=True), "→"),
-        *(term("sum", written.sum, scale=strongest, exact=True), "+"),
+        *(products, *total, "+"),
         term("bias", written.bias, scale=strongest, exact=True),
     ]
-    middle, width = room.y + room.height / 2, 140
+    middle, width = room.y + room.height / 2, 156
     fits = f"({SIDE} + 2 × {slide.padding} − {size}) // {slide.stride} + 1 = {slide.side}"
     marks = [
-        Text(0, middle - 24, "One cell’s sum", 14, bold=True),
+        Text(0, middle - 24, "One cell of the map", 14, bold=True),
         Text(0, middle - 6, "row {}, column {}".format(*place), 12),
         Text(0, middle + 20, "Places across the image:", 11, MUTED),
         Text(0, middle + 35, fits, 11, MUTED).within(width),

@@ -1,5 +1,7 @@
 """A picture on the page, and the kernel's end of the scripts that report input on it."""
 
+import asyncio
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -33,6 +35,7 @@ class Reporter(anywidget.AnyWidget):
 
 
 Point = tuple[float, float]
+_PATIENCE_SECONDS = 3
 ARROWS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowUp": (0, -1), "ArrowDown": (0, 1)}
 
 
@@ -55,10 +58,10 @@ class View(ipywidgets.Box):
         on_click: Callable[[Point], None] = lambda place: None,
         on_key: Callable[[str], None] = lambda key: None,
         on_drag: Callable[[Point, Point], None] = lambda start, place: None,
-        on_shown: Callable[[], None] = lambda: None,
     ) -> None:
         self._painter, self._outlines = Painter(), ipywidgets.HTML()
-        self._on_click, self._on_key, self._on_shown = on_click, on_key, on_shown
+        self._on_click, self._on_key = on_click, on_key
+        self._on_page, self._asked, self._received = False, 0, 0
         self.picture = Picture(1, 1, [], [])
         self.pointer = Pointer(label=label, painter=self._painter.manager.model_id)
         self.pointer.observe(lambda change: on_point(change.new and self._at(change.new)), "point")
@@ -69,6 +72,19 @@ class View(ipywidgets.Box):
 
     def show(self, picture: Picture) -> None:
         show_all([(self, picture)])
+
+    def ask_for_receipt(self) -> None:
+        """The page answers once it has all that has been sent so far, to any widget."""
+        self._asked += 1
+        self.pointer.send(self._asked)
+
+    async def delivered(self) -> None:
+        """Wait for the last receipt, so that an animation leaves no backlog on a slow link."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while self._on_page and self._received < self._asked:
+            await asyncio.sleep(0.005)
+            if time.monotonic() > deadline:  # the page is closed, until it answers again
+                self._on_page = False
 
     def _at(self, shares: list[float]) -> Point:
         return shares[0] * self.picture.width, shares[1] * self.picture.height
@@ -81,7 +97,9 @@ class View(ipywidgets.Box):
                 self._on_key(key)
             case {"shown": True}:
                 self._painter.paint(self.picture, afresh=True)
-                self._on_shown()
+                self._on_page = True
+            case {"received": number}:
+                self._on_page, self._received = True, number
 
 
 def show_all(pairs: list[tuple[View, Picture]]) -> None:

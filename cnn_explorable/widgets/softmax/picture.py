@@ -57,7 +57,9 @@ class Columns:
         powers = powers_of(scores)
         drag = f"drag any bar up or down, from {number(-self.limit, 0)} to {number(self.limit, 0)}"
         total = float(rounded(powers.sum(), 4))
-        written = [short(digits(power)) for power in adding_up_to(total, powers, 4)]
+        written = [
+            short(digits(power)) if power else "≈0" for power in adding_up_to(total, powers, 4)
+        ]
         made = f"exp(score − top score) · together {digits(total)}"
         panels = [
             self._scores(scores, drag),
@@ -148,15 +150,15 @@ def hundred_picture(reading: Reading, selected: int, note: str) -> Picture:
         marks += [
             Box(Rect(left, y - 10, 10, 10), colour),
             Text(left + 16, y, name, size, bold=row == 0).within(96),
-            Text(BESIDE - 6, y, str(count), size, INK, "right", bold=row == 0),
+            Text(BESIDE - 6, y, f"{count}%", size, INK, "right", bold=row == 0),
         ]
         if row < _LISTED and order[row] == selected:
             outlines.append(Outline(Rect(left - 4, y - 15, BESIDE - left + 2, 21), GREEN))
     y = HEADING + SQUARE - 8
     marks += [Box(Rect(left, y - 20, BESIDE - left - 6, 1), MUTED)]
     marks += [
-        Text(left + 16, y, "squares in all"),
-        Text(BESIDE - 6, y, str(counts.sum()), align="right"),
+        Text(left + 16, y, "together"),
+        Text(BESIDE - 6, y, f"{counts.sum()}%", align="right"),
     ]
     panels = [*InputSection(GUTTER).panels(reading), Panel(whole, marks)]
     return Picture(BESIDE, whole.height + 4, panels, outlines)

@@ -43,6 +43,7 @@ function render({ model, el, signal }) {
     event.stopPropagation();
     model.send({ key: event.key });
   });
+  model.on("msg:custom", (number) => model.send({ received: number }));
   model.send({ shown: true }); // a reloaded page has a blank canvas
 
   const resized = new ResizeObserver(() => el.clientWidth && report("width", el.clientWidth));

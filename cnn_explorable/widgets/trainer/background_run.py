@@ -5,7 +5,7 @@ Steps are taken in a worker thread. Widgets are touched only from the event loop
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import ClassVar, Literal
 
 from cnn_explorable.ipython.memory import release_freed_memory
@@ -27,6 +27,7 @@ class BackgroundRun:
         self.run, self.kept, self.rate, self.pace = run, kept, run.rate, Pace()
         self.status: Status = "paused"
         self.error: Exception | None = None
+        self.delivered: Callable[[], Awaitable[None]] | None = None  # the last frame, to the page
         self._on_change, self._single_steps = on_change, 0
         self._task: asyncio.Task[None] | None = None
 
@@ -89,6 +90,8 @@ class BackgroundRun:
         self._single_steps = self._single_steps - 1 if single else 0
         before = run.snapshot, run.optimizer_state
         evaluation = await asyncio.to_thread(self._work, single)
+        if self.delivered and self.pace.frame_seconds and not single:
+            await self.delivered()
         if self.status == "ended" or (self.status == "paused" and not single):
             run.snapshot, run.optimizer_state = before
             return

@@ -70,6 +70,8 @@ class KeptRun:
         new._earlier, new.offset = self._recipes(moment.step), self.epoch(moment.step)
         if moment.step:
             new.note = f"from step {moment.step:,} of run {self.number}"
+        if run.recipe.cost == self._cost and moment.step in self._scores:
+            new._scores[0] = self._scores[moment.step]
         new.recipe, new.total_steps = run.recipe, run.batches.total_steps
         new.steps_per_epoch = run.batches.steps_per_epoch
         return new
@@ -82,8 +84,7 @@ class KeptRun:
 
     def record(self, step: int, evaluation: Evaluation) -> None:
         guesses = evaluation.probabilities[self._watched_rows].argmax(axis=1)
-        loss = evaluation.loss((self.recipe or Recipe()).cost)
-        self._scores[step] = Score(loss, evaluation.accuracy, guesses)
+        self._scores[step] = Score(evaluation.loss(self._cost), evaluation.accuracy, guesses)
 
     def score(self, moment: Moment) -> Score:
         """Measured now, if it has not been."""
@@ -126,6 +127,10 @@ class KeptRun:
 
     def let_weights_go(self) -> None:
         self._last_code, self.origin, self.timeline.moments = self.code, None, []
+
+    @property
+    def _cost(self) -> str:
+        return (self.recipe or Recipe()).cost
 
     def _recipes(self, step: int) -> tuple[Recipe, ...]:
         """Those that lead from the origin to `step`."""

@@ -13,8 +13,9 @@ from cnn_explorable.training.run import Run
 PACES = {"slow": 0.5, "steady": 0.125, "full": 0}  # the least seconds from frame to frame
 _GROWTH, _GROWTH_AT_FULL = 0.05, 0.5
 _EARLY_STEPS = 1000
-_EARLY_SECONDS, _LATER_SECONDS = 0.06, 0.4  # the most that is trained between two snapshots
-_SHARE_AT_FULL = 0.015  # of the time, for validating and again for showing
+# The most seconds of training between two snapshots: early, later, and at full pace
+_EARLY_SECONDS, _LATER_SECONDS, _SECONDS_AT_FULL = 0.06, 0.4, 1
+_SHARE_AT_FULL = 0.01  # of the time, for validating and again for showing
 
 
 class Pace:
@@ -25,8 +26,9 @@ class Pace:
         self._next_validation = self._next_frame = 0.0
 
     def steps_from(self, step: int) -> int:
-        growth = _GROWTH if self.frame_seconds else _GROWTH_AT_FULL
-        seconds = _EARLY_SECONDS if self.frame_seconds and step < _EARLY_STEPS else _LATER_SECONDS
+        growth, seconds = _GROWTH, _EARLY_SECONDS if step < _EARLY_STEPS else _LATER_SECONDS
+        if not self.frame_seconds:
+            growth, seconds = _GROWTH_AT_FULL, _SECONDS_AT_FULL
         return max(1, round(min(growth * step, seconds / (self._seconds_a_step or seconds))))
 
     def should_validate(self, step: int) -> bool:

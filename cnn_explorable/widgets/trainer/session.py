@@ -35,7 +35,7 @@ class Session:
             return resumable
         shown, moment = self.shown, self.moment
         run = Run(moment.network, shown.data.train, self.settings.recipe)  # may refuse: so, first
-        self.stop()
+        self._end_quietly()
         kept = shown.continued(moment, run)
         kept.settings = self.settings.values()
         kept.labels = self.settings.labels() | {"parameters": f"{moment.network.parameters:,}"}
@@ -49,21 +49,21 @@ class Session:
         if self.background:
             self.background.stop()
 
-    def go_to(self, run: KeptRun, moment: Moment, notice: str = "") -> None:
+    def go_to(self, run: KeptRun, moment: Moment) -> None:
         """A run that is training pauses, or ends if another takes its place."""
-        if self.background:
-            self.background.pause()
         if run is not self.shown:
-            self.stop()
+            self._end_quietly()
             self.base = moment.network
             self.settings.restore(run.settings, moment.network)
-        self.shown, self.moment, self.notice = run, moment, notice
+        elif self.background:
+            self.background.pause()
+        self.shown, self.moment, self.notice = run, moment, ""
         self._on_change()
 
     def start_from(self, network: Network, notice: str, note: str = "") -> None:
         """Weights with a `note` came from elsewhere, so they get a row that can bring them back."""
         kept = self._kept(network, note)
-        self.stop()
+        self._end_quietly()
         if note:
             self.runs.add(kept)
         else:
@@ -74,7 +74,6 @@ class Session:
     def take(self, network: Network, notice: str, note: str = "") -> None:
         """Like `start_from`, with the controls set to what `network` is."""
         data = self.settings.data_for(network)
-        self.stop()
         self.base = network
         self.settings.match(network, data)
         self.start_from(network, notice, note)
@@ -87,6 +86,13 @@ class Session:
             self.go_to(self._fresh, self._fresh.timeline.moments[0])
         else:
             self.take(network, "", note="changed by another widget")
+
+    def _end_quietly(self) -> None:
+        """Other weights are about to be shown, so the run's last must not be."""
+        background, self.background = self.background, None
+        if background:
+            background.stop()
+            background.kept.score(background.kept.timeline.moments[-1])
 
     def _kept(self, network: Network, note: str) -> KeptRun:
         kept = KeptRun(network, self.settings.data, note)

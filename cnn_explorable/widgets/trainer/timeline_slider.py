@@ -1,6 +1,7 @@
 """The Timeline: a slider over the moments of the run on show, and a button that replays them."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 import ipywidgets
 
@@ -13,8 +14,10 @@ _REPLAY_SECONDS, _SLOWEST_FRAME, _FASTEST_FRAME = 6, 0.4, 0.125
 
 
 class TimelineSlider(ipywidgets.HBox):
-    def __init__(self, session: Session, state: State) -> None:
-        self._session, self._state = session, state
+    def __init__(
+        self, session: Session, state: State, delivered: Callable[[], Awaitable[None]]
+    ) -> None:
+        self._session, self._state, self._delivered = session, state, delivered
         self._replaying: asyncio.Task[None] | None = None
         self.slider = ipywidgets.IntSlider(description="Timeline", max=0, readout=False)
         self._step, self.replay = ipywidgets.Label(), ipywidgets.Button(description="Replay")
@@ -75,4 +78,5 @@ class TimelineSlider(ipywidgets.HBox):
                 began = loop.time()
                 self._go_to(place)
                 await asyncio.sleep(seconds - (loop.time() - began))
+                await self._delivered()
         self._replaying, self.replay.description = None, "Replay"

@@ -170,7 +170,7 @@ class Trainer(Card):
         listen(self.pace, self._callback(self._steer))
         rate, epochs, *folded = self.settings.controls.values()
         self._bar, self._words = ipywidgets.FloatProgress(max=1), ipywidgets.HTML()
-        self._time = TimelineSlider(self._session, self.state)
+        self._time = TimelineSlider(self._session, self.state, lambda: self._curves.delivered())
         self._curves = CurvesView(reported(self._time.go_to_epoch), reported(self._time.press))
         label = "The first filters, their change, and a few validation images."
         self._filters = View(label).add_class("cx-still")
@@ -201,7 +201,8 @@ class Trainer(Card):
             raise InputError(self.state.stale)
 
     def _run_to_go_on_with(self) -> BackgroundRun:
-        self._check_current()
+        if self._source.stale and not self._session.resumable:
+            raise InputError(self._source.stale)
         self._time.end_replay()
         return self._session.run_to_go_on_with()
 
@@ -209,6 +210,7 @@ class Trainer(Card):
         if background := self._session.background:
             background.rate = self.settings.recipe.learning_rate
             background.pace.frame_seconds = PACES[self.pace.value]
+            background.delivered = self._curves.delivered
         self._show()
 
     def _rebuild(self) -> None:
@@ -221,7 +223,6 @@ class Trainer(Card):
         self._session.take(network, "Start would train the uploaded network.", f"from {name}")
 
     def _take_source(self, notice: str) -> None:
-        self.stop()
         self.settings.match(self._source.network, self._data_name)
         self._session.take(self._source.network, notice)
 
@@ -266,14 +267,18 @@ class Trainer(Card):
 
         names = {"running": "Pause", "paused": "Resume"}
         self._buttons["Start"].description = names[resumable.status] if resumable else "Start"
-        self._buttons["Start"].disabled = self._buttons["Step"].disabled = bool(state.stale)
+        blocked = bool(self._source.stale) and not resumable
+        self._buttons["Start"].disabled = self._buttons["Step"].disabled = blocked
         self._buttons["Stop"].disabled = session.background is None
         self.settings.lock(resumable is not None)
         self._bar.value = moment.step / max(run.total_steps, 1)
-        words = "" if state.stale else self._words_of_status()
-        self._words.value = f"{html.escape(words)} <b>{session.notice}</b>"
+        words = "Waiting for layers that fit." if state.stale else self._words_of_status()
+        notice = (
+            "Mend the Builder’s layers to train them." if self._source.stale else session.notice
+        )
+        self._words.value = f"{html.escape(words)} <b>{notice}</b>"
         if self.status != "running":  # a screen reader would never finish reading
-            self.describe(state.stale or f"{words} {session.notice}")
+            self.describe(state.stale or f"{words} {notice}")
         self._time.show()
         self._list.show(session.runs.rows, run)
         self._show_code()
@@ -287,6 +292,7 @@ class Trainer(Card):
         self._filters.show(
             filters_picture(moment.network, run.origin.network, run.watched, score.guesses)
         )
+        self._curves.ask_for_receipt()
 
     def _curve(self, run: KeptRun) -> Curve:
         going = self._session.background and run is self._session.shown
