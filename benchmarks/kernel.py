@@ -21,7 +21,7 @@ from report import head, row
 import cnn_explorable as cx
 from cnn_explorable.ink.glyphs import handwrite
 
-LENSES = (
+WIDGETS = (
     *("PixelGrid", "Convolution", "FilterGallery", "FeatureMaps", "PoolingComparison"),
     *("DenseLayers", "Softmax", "Saliency", "Mistakes", "Teach"),
 )
@@ -88,24 +88,24 @@ async def widgets() -> None:
             began = time.perf_counter()
             action()
             costs.append(1000 * (time.perf_counter() - began))
-            for lens in lenses:
-                await lens.jobs.wait()
+            for widget in lenses:
+                await widget.jobs.wait()
         return np.percentile(costs, 90)
 
-    for name in LENSES:
-        lens = getattr(cx, name)()
-        views = [view for view in lens._views if "cx-still" not in view._dom_classes] or [None]
+    for name in WIDGETS:
+        widget = getattr(cx, name)()
+        views = [view for view in widget._views if "cx-still" not in view._dom_classes] or [None]
 
-        def point(lens=lens, views=views) -> None:
+        def point(widget=widget, views=views) -> None:
             if view := views[rng.integers(len(views))]:
                 view.pointer.point = rng.random(2).tolist()
 
-        stroke = await slowest(lambda lens=lens: lens.show(handwrite("A", rng)), [lens])
-        pointing = await slowest(point, [lens])
+        stroke = await slowest(lambda widget=widget: widget.show(handwrite("A", rng)), [widget])
+        pointing = await slowest(point, [widget])
         row(
             f"`{name}`: a new drawing, and pointing", f"{stroke:.0f} ms, {pointing:.0f} ms", "50 ms"
         )
-    followers = [getattr(cx, name)(pad) for name in LENSES]
+    followers = [getattr(cx, name)(pad) for name in WIDGETS]
     together = await slowest(lambda: pad.show(handwrite("A", rng)), followers)
     row("a new drawing, with all ten following one pad", f"{together:.0f} ms", "")
 

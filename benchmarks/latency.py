@@ -20,9 +20,9 @@ EXPLORER = 'import cnn_explorable as cx\ncx.Explorer(cx.pretrained("{}"))'
 HEATMAP = """
 import ipywidgets, plotly.graph_objects as go
 import cnn_explorable as cx
-from cnn_explorable.widgets.card import Card
-from cnn_explorable.widgets.easel import Easel
-from cnn_explorable.widgets.state import State
+from cnn_explorable.widgets.core.card import Card
+from cnn_explorable.widgets.core.pad_input import CharacterPad
+from cnn_explorable.widgets.core.state import State
 
 def atlas(maps):
     return maps.transpose(2, 0, 1).reshape(2, 16, 26, 26).swapaxes(1, 2).reshape(52, -1)
@@ -32,7 +32,9 @@ state.show_example()
 heatmap = go.Heatmap(z=atlas(state.reading.layers["conv1"]), zmid=0, showscale=False)
 figure = go.FigureWidget([heatmap], {"width": 896, "height": 200, "template": {}})
 state.observe(lambda c: figure.plotly_restyle({"z": [atlas(c.new.layers["conv1"])]}), "reading")
-ipywidgets.VBox([Card([ipywidgets.HBox([Easel(state)])]), figure])
+card = Card(state)
+card.fill([ipywidgets.HBox([CharacterPad(state, card.jobs)])])
+ipywidgets.VBox([card, figure])
 """
 # Notes each pointer move, and the first animation frame after each repaint of the maps.
 WATCH = """() => {

@@ -12,11 +12,11 @@ ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))
 from browser.lab import draw, running_lab  # noqa: E402
 
-LENSES = (
+WIDGETS = (
     *("Explorer", "Pad", "PixelGrid", "Convolution", "FilterGallery", "FeatureMaps"),
     *("PoolingComparison", "DenseLayers", "Softmax", "Saliency", "Teach"),
 )
-CALLS = {name: f"cx.{name}()" for name in LENSES} | {
+CALLS = {name: f"cx.{name}()" for name in WIDGETS} | {
     "Mistakes": 'cx.Mistakes(cx.pretrained("digits"))',
     "Collector": "cx.Collector()",
     "LineReader": "cx.LineReader()",
