@@ -21,6 +21,12 @@ from report import head, row
 from shapes import SHAPES
 
 PEERS = ("pytorch", "keras", "flax")
+# By default glibc gives PyTorch's buffers back at every step, which slows it a good deal.
+PEER_SETTINGS = {
+    "MALLOC_MMAP_THRESHOLD_": "1000000000",
+    "MALLOC_TRIM_THRESHOLD_": "4000000000",
+    "TF_CPP_MIN_LOG_LEVEL": "2",
+}
 
 
 class Case(NamedTuple):
@@ -47,7 +53,7 @@ class Contender:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env=os.environ | {"TF_CPP_MIN_LOG_LEVEL": "2"},
+            env=os.environ if name == "ours" else os.environ | PEER_SETTINGS,
             preexec_fn=lambda: os.sched_setaffinity(0, cores),
         )
 

@@ -89,7 +89,7 @@ def _remove_from_history(shell: Any, output: Any) -> None:
     for names in (shell.user_ns, shell.user_ns_hidden, vars(shell.displayhook)):
         for name in [name for name, value in names.items() if value is output]:
             if name in _LATEST:
-                names[name] = ""  # as in a new session
+                names[name] = ""  # as in a new kernel
             elif re.fullmatch(r"_\d+", name):
                 del names[name]
 

@@ -39,7 +39,7 @@ def choose(trainer, **settings):
 
 
 async def settled(trainer):
-    await trainer._session.background.wait()
+    await trainer._navigator.background.wait()
 
 
 async def past_step(trainer, step):
@@ -210,7 +210,7 @@ async def test_a_run_at_full_speed_can_be_replayed(trainer, monkeypatch):
     await trainer.run()
     monkeypatch.setattr(timeline_slider, "_SLOWEST_FRAME", 0)
     shown = []
-    trainer.state.observe(lambda change: shown.append(trainer._session.moment.step), "network")
+    trainer.state.observe(lambda change: shown.append(trainer._navigator.moment.step), "network")
     trainer._time.replay.click()
     await trainer._time._replaying
     assert (shown[:4], shown[-1], trainer.pace.value) == ([0, 1, 2, 3], 125, "steady")

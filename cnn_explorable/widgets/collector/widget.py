@@ -67,9 +67,10 @@ class Collector(SavedDrawings, InputWidget):
 
     def rename(self, old: str, new: str) -> None:
         """The network learns the new name too."""
+        knew = self._knows_the_classes()
         super().rename(old, new)
         names = {checked_name(old): self.label}
-        if names.keys() <= set(self.network.classes) and self.label not in self.network.classes:
+        if knew:
             if self._learned:
                 self._learned = {names.get(name, name): own for name, own in self._learned.items()}
             renamed = copy.copy(self.network)

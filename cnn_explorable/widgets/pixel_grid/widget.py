@@ -94,9 +94,8 @@ class PixelGrid(InputWidget):
             return [ends, channels_picture(panels, self.photo, self._shown())]
         if self.view == "framing":
             return [ends, steps_picture(panels, self._step())]
-        ends = ends._replace(
-            outlines=highlight(_SEEN.rect((*self._shown(), 0), (*self._shown(), 0)))
-        )
+        pixel = (*self._shown(), 0)
+        ends = ends._replace(outlines=highlight(_SEEN.rect(pixel, pixel)))
         return [ends, numbers_picture(panels, image, self._shown())]
 
     def summary(self) -> str:
@@ -184,7 +183,8 @@ class PixelGrid(InputWidget):
 
     @traitlets.validate("view", "framing")
     def _known(self, proposal: Any) -> str:
-        name, self._pointed = proposal.trait.name, None
+        name = proposal.trait.name
+        self._pointed = None  # it is a place in the view before
         return checked_choice(name, proposal.value, VIEWS if name == "view" else STEPS)
 
     @traitlets.validate("pixel", "photo_pixel")

@@ -21,11 +21,8 @@ class CurvesView(View):
         self.plot([], 10, None)
 
     def plot(self, curves: Sequence[Curve], classes: int, marker: Marker | None) -> None:
-        self.charts, self._classes, self._marker = (
-            Charts(curves, classes, self.log_scale.value),
-            classes,
-            marker,
-        )
+        self._classes, self._marker = classes, marker
+        self.charts = Charts(curves, classes, self.log_scale.value)
         self._point(self._pointer)
 
     def _point(self, place: Point | None) -> None:

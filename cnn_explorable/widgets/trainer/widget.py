@@ -26,10 +26,10 @@ from cnn_explorable.widgets.trainer.curves_picture import Curve, Marker
 from cnn_explorable.widgets.trainer.curves_view import CurvesView
 from cnn_explorable.widgets.trainer.filters_picture import filters_picture
 from cnn_explorable.widgets.trainer.kept_run import KeptRun
+from cnn_explorable.widgets.trainer.navigator import Navigator
 from cnn_explorable.widgets.trainer.network_files import NetworkFiles
 from cnn_explorable.widgets.trainer.pace import PACES
 from cnn_explorable.widgets.trainer.run_list import RunList
-from cnn_explorable.widgets.trainer.session import Session
 from cnn_explorable.widgets.trainer.settings import ARCHITECTURE, Settings
 from cnn_explorable.widgets.trainer.timeline_slider import TimelineSlider
 from cnn_explorable.widgets.trainer.words import status_words
@@ -60,7 +60,7 @@ class Trainer(Card):
         super().__init__(State(network, data))
         self.settings = Settings(data, recipe or with_enough_epochs(Recipe(), len(data.train)))
         self.settings.match(network, data.name)
-        self._session, self._data_name = Session(network, self.settings, self._show), data.name
+        self._navigator, self._data_name = Navigator(network, self.settings, self._show), data.name
         self.fill(self._build())
         self.add_class("cx-trainer")
         self.observe(lambda change: None if change.new else self.pause(), "_view_count")
@@ -76,28 +76,28 @@ class Trainer(Card):
     @property
     def history(self) -> History:
         """The curves of the run on show or, if there is none, of the latest."""
-        shown = self._session.shown
+        shown = self._navigator.shown
         trained = [run for run in (*self.runs, shown) if run.recipe]
         return trained[-1].history if trained else History()
 
     @property
     def runs(self) -> list[KeptRun]:
         """Each has a `name`, `recipe`, `history`, `accuracy`, `network` and `code`."""
-        return list(self._session.runs)
+        return list(self._navigator.runs)
 
     @property
     def status(self) -> str:
         """ "ready", "running", "paused" or "ended"."""
-        session = self._session
-        if session.background:
-            return session.background.status
-        return "ended" if session.shown.recipe else "ready"
+        navigator = self._navigator
+        if navigator.background:
+            return navigator.background.status
+        return "ended" if navigator.shown.recipe else "ready"
 
     @property
     def code(self) -> str:
         """The Python that gives the weights on show."""
         self._check_current()
-        return self._session.shown.code_at(self._session.moment.step)
+        return self._navigator.shown.code_at(self._navigator.moment.step)
 
     async def run(self) -> None:
         """Show the widget, and train at full speed until the run ends, pauses or stops."""
@@ -129,12 +129,12 @@ class Trainer(Card):
         self._steer()
 
     def pause(self) -> None:
-        if self._session.background:
-            self._session.background.pause()
+        if self._navigator.background:
+            self._navigator.background.pause()
 
     def stop(self) -> None:
         """End the run, and keep its weights."""
-        self._session.stop()
+        self._navigator.stop()
 
     def reset(self) -> None:
         """Go back to the network that was passed in. The runs stay."""
@@ -144,7 +144,7 @@ class Trainer(Card):
         """Show the final weights of one of `runs`, with its settings."""
         if run not in self.runs or run.network is None:
             raise InputError("Give one of trainer.runs whose weights are still kept.")
-        self._session.go_to(run, run.timeline.moments[-1])
+        self._navigator.go_to(run, run.timeline.moments[-1])
 
     def close(self) -> None:
         if self.comm is not None:
@@ -170,7 +170,7 @@ class Trainer(Card):
         listen(self.pace, self._callback(self._steer))
         rate, epochs, *folded = self.settings.controls.values()
         self._bar, self._words = ipywidgets.FloatProgress(max=1), ipywidgets.HTML()
-        self._time = TimelineSlider(self._session, self.state, lambda: self._curves.delivered())
+        self._time = TimelineSlider(self._navigator, self.state, lambda: self._curves.delivered())
         self._curves = CurvesView(reported(self._time.go_to_epoch), reported(self._time.press))
         label = "The first filters, their change, and a few validation images."
         self._filters = View(label).add_class("cx-still")
@@ -201,30 +201,30 @@ class Trainer(Card):
             raise InputError(self.state.stale)
 
     def _run_to_go_on_with(self) -> BackgroundRun:
-        if self._source.stale and not self._session.resumable:
+        if self._source.stale and not self._navigator.resumable:
             raise InputError(self._source.stale)
         self._time.end_replay()
-        return self._session.run_to_go_on_with()
+        return self._navigator.run_to_go_on_with()
 
     def _steer(self) -> None:
-        if background := self._session.background:
+        if background := self._navigator.background:
             background.rate = self.settings.recipe.learning_rate
             background.pace.frame_seconds = PACES[self.pace.value]
             background.delivered = self._curves.delivered
         self._show()
 
     def _rebuild(self) -> None:
-        base, examples = self._session.base, self.settings.data.train
+        base, examples = self._navigator.base, self.settings.data.train
         framing = examples.framing or base.framing
         network = Network(self.settings.layers(base), examples.classes, framing=framing)
-        self._session.start_from(network, "The network was rebuilt with fresh weights.")
+        self._navigator.start_from(network, "The network was rebuilt with fresh weights.")
 
     def _uploaded(self, name: str, network: Network) -> None:
-        self._session.take(network, "Start would train the uploaded network.", f"from {name}")
+        self._navigator.take(network, "Start would train the uploaded network.", f"from {name}")
 
     def _take_source(self, notice: str) -> None:
         self.settings.match(self._source.network, self._data_name)
-        self._session.take(self._source.network, notice)
+        self._navigator.take(self._source.network, notice)
 
     def _source_changed(self, change: Any) -> None:
         with self.state.reporting():
@@ -234,9 +234,9 @@ class Trainer(Card):
                 self._show()
 
     def _network_changed(self, change: Any) -> None:
-        if change.new is not self._session.moment.network:
+        if change.new is not self._navigator.moment.network:
             with self.state.reporting():
-                self._session.follow(change.new)
+                self._navigator.follow(change.new)
 
     def _hide(self, run: KeptRun) -> None:
         run.hidden = not run.hidden
@@ -244,45 +244,53 @@ class Trainer(Card):
 
     def _remove(self, run: KeptRun) -> None:
         run.removed = not run.removed
-        self.reset() if run.removed and run is self._session.shown else self._show()
+        self.reset() if run.removed and run is self._navigator.shown else self._show()
 
     def _words_of_status(self) -> str:
-        session = self._session
-        images = len(session.shown.data.train[: self.settings.recipe.examples])
-        return status_words(session.shown, session.moment, session.background, images)
+        navigator = self._navigator
+        images = len(navigator.shown.data.train[: self.settings.recipe.examples])
+        return status_words(navigator.shown, navigator.moment, navigator.background, images)
 
     def _show(self) -> None:
-        """Everything follows from the session's moment."""
-        session, state = self._session, self.state
-        run, moment, resumable = session.shown, session.moment, session.resumable
-        score = run.score(moment)
-        session.runs.name_all()
-        session.runs.fit_in_memory(run, moment)
+        """Everything follows from the navigator's moment."""
+        navigator, state = self._navigator, self.state
+        run, moment = navigator.shown, navigator.moment
+        run.score(moment)  # now, so that the run's row and its curves have it
+        navigator.runs.name_all()
+        navigator.runs.fit_in_memory(run, moment)
         with state.hold_trait_notifications():  # followers must never mix old and new
             state.network, state.data = moment.network, run.data
         # A finished run stays what it is. Untrained weights stand for the Builder's layers.
         state.stale = "" if run.number else self._source.stale
         if run.problem:
             state.problem = run.problem
+        self._show_controls()
+        self._show_pictures()
 
+    def _show_controls(self) -> None:
+        navigator, state = self._navigator, self.state
+        run, resumable = navigator.shown, navigator.resumable
         names = {"running": "Pause", "paused": "Resume"}
         self._buttons["Start"].description = names[resumable.status] if resumable else "Start"
         blocked = bool(self._source.stale) and not resumable
         self._buttons["Start"].disabled = self._buttons["Step"].disabled = blocked
-        self._buttons["Stop"].disabled = session.background is None
+        self._buttons["Stop"].disabled = navigator.background is None
         self.settings.lock(resumable is not None)
-        self._bar.value = moment.step / max(run.total_steps, 1)
+        self._bar.value = navigator.moment.step / max(run.total_steps, 1)
         words = "Waiting for layers that fit." if state.stale else self._words_of_status()
         notice = (
-            "Mend the Builder’s layers to train them." if self._source.stale else session.notice
+            "Mend the Builder’s layers to train them." if self._source.stale else navigator.notice
         )
         self._words.value = f"{html.escape(words)} <b>{notice}</b>"
         if self.status != "running":  # a screen reader would never finish reading
             self.describe(state.stale or f"{words} {notice}")
         self._time.show()
-        self._list.show(session.runs.rows, run)
+        self._list.show(navigator.runs.rows, run)
         self._show_code()
 
+    def _show_pictures(self) -> None:
+        run, moment = self._navigator.shown, self._navigator.moment
+        score = run.score(moment)
         drawn = [each for each in self.runs if each.recipe and not each.hidden]
         marker = (
             Marker(run.epoch(moment.step), score.loss, score.accuracy) if run in drawn else None
@@ -295,7 +303,7 @@ class Trainer(Card):
         self._curves.ask_for_receipt()
 
     def _curve(self, run: KeptRun) -> Curve:
-        going = self._session.background and run is self._session.shown
+        going = self._navigator.background and run is self._navigator.shown
         steps = run.total_steps if going else run.steps
         return Curve(run.number, run.history, run.offset, run.steps_per_epoch, steps)
 

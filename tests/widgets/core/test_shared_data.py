@@ -64,7 +64,7 @@ def test_two_classes_that_take_turns_are_both_measured():
     weights = {"dense1": {"kernel": np.zeros((784, 2)), "bias": np.array([1, 0])}}
     always_a = cx.Network([cx.Flatten(), cx.Dense(2)], "ab", weights=weights)
     assert always_a.evaluate(
-        cx.Trainer(always_a, data)._session.shown.validation
+        cx.Trainer(always_a, data)._navigator.shown.validation
     ).accuracy == pytest.approx(0.5, abs=0.002)
     _, checked, _ = splits(MNIST.train)  # in which ten classes take turns
     assert np.bincount(checked.labels).tolist() == [80] * 10

@@ -11,7 +11,7 @@ from cnn_explorable.widgets.trainer.runs import Runs
 from cnn_explorable.widgets.trainer.settings import Settings
 
 
-class Session:
+class Navigator:
     """`moment`, of the run `shown`, is on show. Calls `on_change` when either changes."""
 
     def __init__(self, network: Network, settings: Settings, on_change: Callable[[], None]) -> None:
