@@ -153,5 +153,8 @@ def test_the_other_widgets(name):
         hundred, columns, _ = softmax.pictures()
         counts = [text.text.rstrip("%") for text in marks(hundred, Text) if text.x > 660]
         assert sum(map(int, counts[:-1])) == int(counts[-1]) == 100
-        texts, powers = written(columns._replace(panels=columns.panels[1:2]))
-        assert sum(map(value, powers)) == pytest.approx(value(texts[1].split()[-1]), abs=1e-8)
+        scores = [*map(value, written(columns._replace(panels=columns.panels[:1]))[1])]
+        scores = scores[1::2] if name == "digits" else scores  # not the names
+        powers = written(columns._replace(panels=columns.panels[1:2]))[0][2:]
+        for score, power in zip(scores, powers, strict=True):
+            assert is_rounding_of(math.exp(score - max(scores)), power.replace("≈0", "0.00"))

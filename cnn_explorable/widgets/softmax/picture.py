@@ -20,7 +20,7 @@ from cnn_explorable.pictures.marks import (
 )
 from cnn_explorable.pictures.network.input_and_answer import SQUARE, InputSection
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
-from cnn_explorable.pictures.rounding import adding_up_to, digits, rounded, short
+from cnn_explorable.pictures.rounding import adding_up_to, digits, rounded
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading, highlight
 from cnn_explorable.pictures.tiles import snapped
 
@@ -56,18 +56,17 @@ class Columns:
     def picture(self, scores: np.ndarray, shares: np.ndarray, selected: int) -> Picture:
         powers = powers_of(scores)
         drag = f"drag any bar up or down, from {number(-self.limit, 0)} to {number(self.limit, 0)}"
-        total = float(rounded(powers.sum(), 4))
+        # From the scores as they are written. The strip below has the digits for a whole share.
         written = [
-            short(digits(power)) if power else "≈0" for power in adding_up_to(total, powers, 4)
+            number(power) if power >= 0.005 else "≈0" for power in powers_of(rounded(scores, 2))
         ]
-        made = f"exp(score − top score) · together {digits(total)}"
         panels = [
             self._scores(scores, drag),
-            self._row(_POWERS, "2. Made positive", made, powers, written),
+            self._row(_POWERS, "2. Made positive", "exp(score − top score)", powers, written),
             self._row(
                 _SHARES,
                 "3. Shares",
-                f"each of those ÷ {digits(total)}, to the nearest 0.1%",
+                "each one’s part of their total · point at a class for its sum",
                 shares,
                 [percent(each) for each in shares],
             ),
@@ -98,7 +97,7 @@ class Columns:
                     .fitted(self.pitch, 9)
                     .within(self.pitch)
                 )
-            marks += self._under(slot, number(score))
+            marks += self._under(slot, digits(round(score, 2)))
         return Panel(whole, marks)
 
     def _row(
@@ -123,7 +122,7 @@ class Columns:
     def _under(self, slot: Rect, text: str, colour: str = INK) -> list[Mark]:
         size = 12 if self.pitch > 50 else 10.5 if len(text) < 5 else 9.5 if len(text) < 6 else 8.5
         label = Text(slot.x + slot.width / 2, slot.bottom + 13, text, size, colour, "center")
-        return [label] if self.pitch >= _NUMBERED else []
+        return [label.fitted(self.pitch - 2)] if self.pitch >= _NUMBERED else []
 
 
 def hundred_picture(reading: Reading, selected: int, note: str) -> Picture:
