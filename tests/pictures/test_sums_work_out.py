@@ -157,4 +157,4 @@ def test_the_other_widgets(name):
         scores = scores[1::2] if name == "digits" else scores  # not the names
         powers = written(columns._replace(panels=columns.panels[1:2]))[0][2:]
         for score, power in zip(scores, powers, strict=True):
-            assert is_rounding_of(math.exp(score - max(scores)), power.replace("≈0", "0.00"))
+            assert is_rounding_of(math.exp(score - max(scores)), power.replace("<.01", "0.00"))

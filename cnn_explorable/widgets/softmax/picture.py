@@ -58,7 +58,7 @@ class Columns:
         drag = f"drag any bar up or down, from {number(-self.limit, 0)} to {number(self.limit, 0)}"
         # From the scores as they are written. The strip below has the digits for a whole share.
         written = [
-            number(power) if power >= 0.005 else "≈0" for power in powers_of(rounded(scores, 2))
+            number(power) if power >= 0.005 else "<.01" for power in powers_of(rounded(scores, 2))
         ]
         panels = [
             self._scores(scores, drag),
