@@ -35,6 +35,11 @@ def rounded(values: Any, decimals: int) -> np.ndarray:
     return np.round(np.asarray(values, float), decimals)
 
 
+def rounded_to_average(values: np.ndarray, average: float) -> np.ndarray:
+    """With the decimals that they need to give `average`."""
+    return rounded(values, enough_decimals(lambda d: rounded(values, d).mean(), average))
+
+
 def digits(value: float) -> str:
     """All of a number that has been rounded, with at least two decimals."""
     whole, _, decimals = f"{value:z.{_MOST if abs(value) < 1e5 else 2}f}".partition(".")

@@ -44,8 +44,7 @@ class Builder(Card):
 
     @property
     def network(self) -> Network:
-        if self.state.stale:
-            raise InputError(self.state.stale)
+        self.state.check_current()
         return self.state.network
 
     @property

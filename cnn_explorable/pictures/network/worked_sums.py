@@ -20,7 +20,7 @@ from cnn_explorable.networks.stages import Stage
 from cnn_explorable.pictures.equations import Term, WeightedSum, rounded_term, term
 from cnn_explorable.pictures.marks import percent
 from cnn_explorable.pictures.network.layer_names import words_for
-from cnn_explorable.pictures.rounding import digits, enough_decimals, rounded
+from cnn_explorable.pictures.rounding import digits, enough_decimals, rounded, rounded_to_average
 
 _exact = partial(term, exact=True)
 
@@ -33,8 +33,7 @@ def worked_sum(stage: Stage, source: str, arithmetic: Arithmetic) -> list[Term |
         case MaxPool():
             return [term(f"block of {source}", terms["inputs"], marked=tuple(terms["winner"]))]
         case Pool():
-            decimals = enough_decimals(lambda d: rounded(terms["inputs"], d).mean(), value)
-            return [rounded_term(f"block of {source}", terms["inputs"], decimals)]
+            return [_exact(f"block of {source}", rounded_to_average(terms["inputs"], value))]
         case Dense():
             return _dense(terms, value, source)
         case Flatten():

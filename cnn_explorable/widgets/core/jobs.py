@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Callable, Generator
+from functools import partial
 from typing import Any
 
 import ipywidgets
 
+from cnn_explorable.errors import InputError
 from cnn_explorable.widgets.core.state import State
 
 
@@ -30,6 +32,23 @@ class Jobs:
         self._waiting[name] = (work, done)
         if name not in self._tasks:
             self._tasks[name] = loop.create_task(self._run(name))
+
+    def attempt(
+        self,
+        name: str,
+        work: Callable[[], Any],
+        done: Callable[[Any], None],
+        refused: Callable[[InputError], None],
+    ) -> None:
+        """Like `start`, but if `work` raises an InputError, `refused` gets it on the event loop."""
+
+        def next_call() -> Callable[[], None]:
+            try:
+                return partial(done, work())
+            except InputError as error:
+                return partial(refused, error)
+
+        self.start(name, next_call, lambda call: call())
 
     def close(self) -> None:
         """Start no more, and drop the results of those under way."""

@@ -23,7 +23,7 @@ PAD_UNITS = 1000  # the pad's height, as in pad.js
 
 
 class PadDrawing(Drawing):
-    """A drawing in the pad's `UNITS`, so that its place and size on the pad are known."""
+    """A drawing in the pad's `PAD_UNITS`, so that its place and size on the pad are known."""
 
 
 def as_on_pad(drawing: Drawing) -> list[np.ndarray]:
@@ -97,21 +97,19 @@ class CharacterPad(PadInput):
         """In the background, since a large photo takes longer than other widgets should wait."""
         state, before = self.state, self.state.source
 
-        def work() -> np.ndarray | InputError:
-            try:
-                return to_image(content, state.network.framing)
-            except InputError as error:  # to be dealt with on the event loop
-                return error
-
-        def done(image: np.ndarray | InputError) -> None:
+        def refused(error: InputError) -> None:
             self.show_working(False)
-            if isinstance(image, InputError):
-                raise image
+            raise error
+
+        def done(image: np.ndarray) -> None:
+            self.show_working(False)
             if state.source is before:  # else the learner has drawn something since
                 state.show(content, caption=name, framed=image)
 
         self.show_working(True)
-        self._jobs.start("upload", work, done)
+        self._jobs.attempt(
+            "upload", lambda: to_image(content, state.network.framing), done, refused
+        )
 
     def _follow(self, _: object = None) -> None:
         source = self.state.source

@@ -34,6 +34,10 @@ class State(traitlets.HasTraits):
         self._frame, self._next_example = True, 0
         super().__init__(network=network, data=checked_data(data))
 
+    def check_current(self) -> None:
+        if self.stale:
+            raise InputError(self.stale)
+
     def watch(self, method: Callable[[Any], None], names: str | list[str]) -> None:
         """`observe`, for a widget's method: it ends with the widget, and does not keep it alive."""
         reference = weakref.WeakMethod(method)

@@ -124,22 +124,16 @@ class LineReader(Card):
         network, self._wanted = self.state.network, source
         self.pad.show_working(not isinstance(source, Drawing | None))
 
-        def work() -> _Page | InputError:
-            try:
-                return _read(network, source)
-            except InputError as error:  # to be dealt with on the event loop
-                return error
-
-        def done(page: _Page | InputError) -> None:
-            if source is not self._wanted:
-                return
-            if isinstance(page, InputError):
-                self._wanted, self.state.problem = self._page.source, str(page)
-                self.pad.show_working(False)
-            else:
+        def done(page: _Page) -> None:
+            if source is self._wanted:
                 self._take(page)
 
-        self.jobs.start("read", work, done)
+        def refused(error: InputError) -> None:
+            if source is self._wanted:
+                self._wanted, self.state.problem = self._page.source, str(error)
+                self.pad.show_working(False)
+
+        self.jobs.attempt("read", partial(_read, network, source), done, refused)
 
     def _take(self, page: _Page) -> None:
         self._page, self._wanted = page, page.source

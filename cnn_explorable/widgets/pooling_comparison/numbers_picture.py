@@ -9,7 +9,7 @@ from cnn_explorable.pictures.equations import Term, equation, term
 from cnn_explorable.pictures.marks import Box, Cells, Mark, Panel, Picture, Rect, Text, counted
 from cnn_explorable.pictures.network.input_and_answer import SQUARE
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
-from cnn_explorable.pictures.rounding import enough_decimals, rounded
+from cnn_explorable.pictures.rounding import rounded_to_average
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading
 from cnn_explorable.widgets.pooling_comparison.maps_picture import NAMES, share_text
 
@@ -31,7 +31,7 @@ def block_picture(comparison: Comparison, maps: tuple[int, ...], cell: Cell | No
         block = unpooled[row * size :, column * size :, channel][:size, :size]
         scale = float(np.abs(unpooled[..., channel]).max())
         winner = next(map(tuple, winners(block, size).tolist()), None)
-        numbers = _rounded_block(block, average[row, column, channel])
+        numbers = rounded_to_average(block, average[row, column, channel])
         parts: list[Term | str] = [
             *(
                 term(f"block of map {channel}", numbers, scale=scale, marked=winner, exact=True),
@@ -42,10 +42,6 @@ def block_picture(comparison: Comparison, maps: tuple[int, ...], cell: Cell | No
         ]
         marks += equation(parts, Rect(right - 340, 8, 340, 85))
     return Picture.of(WIDTH, 112, marks)
-
-
-def _rounded_block(block: np.ndarray, average: float) -> np.ndarray:
-    return rounded(block, enough_decimals(lambda d: rounded(block, d).mean(), average))
 
 
 def change_panels(comparison: Comparison, image: np.ndarray, how: Disturbance) -> list[Panel]:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import ipywidgets
 
-from cnn_explorable.errors import InputError
 from cnn_explorable.networks.network import Network, load_network
 from cnn_explorable.networks.storage import encode_network
 from cnn_explorable.widgets.core.files import Upload, download_link
@@ -29,8 +28,7 @@ class NetworkFiles(ipywidgets.HBox):
 
     def _offer(self, _: object) -> None:
         """Only a click in the browser can save a file, so the button makes a link to click."""
-        if self._state.stale:
-            raise InputError(self._state.stale)
+        self._state.check_current()
         self._link.value = download_link("network.safetensors", encode_network(self._state.network))
 
     def _withdraw(self, _: object) -> None:

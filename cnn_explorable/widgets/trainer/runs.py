@@ -47,6 +47,8 @@ class Runs:
 
     def fit_in_memory(self, shown: KeptRun, moment: Moment) -> None:
         """Thin the timelines, oldest first. Only then let the oldest final weights go."""
+        if self._bytes() <= MAX_BYTES:  # as in most frames, which need not count again for each run
+            return
         others = [run for run in self.rows if run is not shown]
         for run in (*others, shown):
             while self._bytes() > MAX_BYTES and run.timeline.thin(keep=moment):

@@ -70,7 +70,7 @@ class Trainer(Card):
 
     @property
     def network(self) -> Network:
-        self._check_current()
+        self.state.check_current()
         return self.state.network
 
     @property
@@ -96,7 +96,7 @@ class Trainer(Card):
     @property
     def code(self) -> str:
         """The Python that gives the weights on show."""
-        self._check_current()
+        self.state.check_current()
         return self._navigator.shown.code_at(self._navigator.moment.step)
 
     async def run(self) -> None:
@@ -196,13 +196,9 @@ class Trainer(Card):
     def _toggle(self) -> None:
         self.pause() if self.status == "running" else self.start()
 
-    def _check_current(self) -> None:
-        if self.state.stale:
-            raise InputError(self.state.stale)
-
     def _run_to_go_on_with(self) -> BackgroundRun:
-        if self._source.stale and not self._navigator.resumable:
-            raise InputError(self._source.stale)
+        if not self._navigator.resumable:
+            self._source.check_current()
         self._time.end_replay()
         return self._navigator.run_to_go_on_with()
 
