@@ -55,6 +55,8 @@ def open_lab(folder: Path, chapter: str, options: Sequence[str]) -> None:
         [
             f"--ServerApp.root_dir={folder.resolve()}",
             f"--LabApp.default_url=/lab/tree/{quote(chapter)}",
+            "--ServerApp.contents_manager_class="
+            "cnn_explorable.hosting.notebooks.StillsContentsManager",
             "--allow-root",  # in a container there is often no other user
             *options,
         ]

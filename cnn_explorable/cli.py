@@ -12,7 +12,7 @@ from cnn_explorable.hosting import app
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    arguments = _parse(list(sys.argv[1:] if argv is None else argv))
     if isinstance(sys.stdout, io.TextIOWrapper):  # a class's name may be in any script
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -24,6 +24,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return commands.INTERRUPTED
 
 
+def _parse(words: list[str]) -> argparse.Namespace:
+    """`lab` leaves everything from its first unknown option on to Jupyter, values included."""
+    parser = _parser()
+    unknown = parser.parse_known_args(words)[1] if words[:1] == ["lab"] else []
+    end = words.index(unknown[0]) if unknown and unknown[0].startswith("-") else len(words)
+    return parser.parse_args(words[:end], argparse.Namespace(for_jupyter=words[end:]))
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="cnn-explorable",
@@ -32,7 +40,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     named = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    lab = named.add_parser("lab", help="copy the chapters out and open the first in JupyterLab")
+    lab = named.add_parser(
+        "lab",
+        help="copy the chapters out and open the first in JupyterLab",
+        epilog="Other options go to Jupyter. Put them after FOLDER.",
+        allow_abbrev=False,
+    )
     lab.set_defaults(run=_lab)
     lab.add_argument(
         "folder",
@@ -70,7 +83,7 @@ def _lab(arguments: argparse.Namespace) -> None:
     options = [f"--{name}={value}" for name, value in given.items() if value is not None]
     if arguments.no_browser:
         options.append("--no-browser")
-    chapters.open_lab(folder, first, options)
+    chapters.open_lab(folder, first, [*options, *arguments.for_jupyter])
 
 
 def _download(arguments: argparse.Namespace) -> None:

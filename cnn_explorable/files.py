@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import tenacity
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -25,9 +26,21 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        move(draft, path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # the next process to write here removes it
+            draft.unlink()
+
+
+@tenacity.retry(
+    retry=tenacity.retry_if_exception_type(PermissionError),
+    wait=tenacity.wait_exponential(0.01, max=0.5),
+    stop=tenacity.stop_after_delay(10),
+    reraise=True,
+)
+def move(source: Path, target: Path) -> None:
+    """Windows refuses while a virus scanner or an indexer has either open, so this waits."""
+    source.replace(target)
 
 
 def is_read_only(path: Path) -> bool:

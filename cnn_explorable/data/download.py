@@ -17,6 +17,7 @@ from tqdm.auto import tqdm
 from cnn_explorable.data import fetch
 from cnn_explorable.data.folders import CACHE_VARIABLE, DATA_VARIABLE, cache_folder, files_in
 from cnn_explorable.data.official import OfficialSet
+from cnn_explorable.files import move
 
 PROBE_SECONDS = 5.0
 STALL_SECONDS = 15.0
@@ -72,7 +73,7 @@ def _fill(target: Path, official: OfficialSet, size: int) -> None:
         _run_fetch(official, scratch, size)
         wanted = _pick_out(official, scratch)
         shutil.rmtree(target, ignore_errors=True)
-        wanted.rename(target)
+        move(wanted, target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 

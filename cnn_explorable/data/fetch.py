@@ -9,6 +9,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from cnn_explorable.files import move
+
 
 def fetch(folder: Path, address: str, downloads: list[dict[str, Any]]) -> None:
     """Leave each download in `folder` under its own name, or print what is wrong and exit."""
@@ -30,7 +32,7 @@ def fetch(folder: Path, address: str, downloads: list[dict[str, Any]]) -> None:
             force_checksums_validation=True,
         )
         try:
-            Path(manager.download(url)).replace(folder / name)
+            move(Path(manager.download(url)), folder / name)
         except NonMatchingChecksumError:
             sys.exit(f"{name} arrived incomplete or corrupt (its checksum is wrong)")
         except requests.RequestException:

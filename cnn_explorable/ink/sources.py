@@ -14,8 +14,8 @@ from cnn_explorable.ink.pixel_range import as_bytes, full_strength, full_strengt
 
 MAX_PIXELS = 64_000_000
 MAX_BYTES = 100_000_000
-FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "HEIF")
 
+_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF")
 _ENCODED = str | os.PathLike | bytes | bytearray | memoryview | Image.Image
 _ENOUGH_SIDE = 1500  # a JPEG decodes several times faster at a half or a quarter of its size
 
@@ -69,9 +69,6 @@ def _decode(source: Any, whole: bool = False) -> Image.Image | np.ndarray:
 
 def _open(source: Any, name: str, whole: bool) -> Image.Image:
     """Read the header only; the pixels are decoded once their number is known to be safe."""
-    import pi_heif  # here, because only files need it and the pad should start quickly
-
-    pi_heif.register_heif_opener()
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         try:
@@ -81,7 +78,12 @@ def _open(source: Any, name: str, whole: bool) -> Image.Image:
         except OSError as error:
             raise InputError(f"{name} cannot be read: {error.strerror}. Check the path.") from error
     _check_bytes(memoryview(source).nbytes, name)
-    image = Image.open(io.BytesIO(source), formats=FORMATS)
+    is_heif = bytes(source[4:8]) == b"ftyp"
+    if is_heif:
+        import pillow_heif  # here, because no other picture needs it
+
+        pillow_heif.register_heif_opener()
+    image = Image.open(io.BytesIO(source), formats=("HEIF",) if is_heif else _FORMATS)
     _check_size(*image.size)
     shrink = max(max(image.size) // _ENOUGH_SIDE, 1)
     if image.format in ("JPEG", "MPO") and not whole:

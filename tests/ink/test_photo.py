@@ -192,7 +192,6 @@ def test_the_encoding_does_not_change_the_character(encoding):
 
 
 def test_heic_is_read():
-    # A stored picture of an upright L, because pi-heif decodes but does not encode.
     corner = Drawing([[(0, 0), (0, 80), (50, 80)]])
     assert likeness(Path(__file__).with_name("L.heic"), corner) > 0.95
 

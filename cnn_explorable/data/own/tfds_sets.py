@@ -17,6 +17,7 @@ from cnn_explorable.data.own import tfds_export
 from cnn_explorable.data.own.raw import Raw
 from cnn_explorable.data.starters import STARTERS
 from cnn_explorable.errors import InputError
+from cnn_explorable.files import move
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,99}(/[\w-]{1,99})?(:\d+\.\d+\.\d+)?")
 
@@ -36,7 +37,7 @@ def read_tfds(name: object) -> Raw:
             if code:
                 kind = InputError if code == tfds_export.UNSUITABLE else download.DownloadError
                 raise kind(f"Could not load {name}: {words.rstrip('.')}. {built_in}")
-            (Path(scratch) / tfds_export.RESULT).replace(saved)
+            move(Path(scratch) / tfds_export.RESULT, saved)
     with np.load(saved) as arrays:
         names = arrays["names"].tolist() or None
         notes = (f"From tensorflow-datasets. {arrays['homepage']}".strip(),)

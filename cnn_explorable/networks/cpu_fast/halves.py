@@ -10,11 +10,10 @@ from typing import Any
 
 import jax
 import numpy as np
-import psutil
 from jax.sharding import Mesh, PartitionSpec
 
 from cnn_explorable.networks.cpu_fast import xla
-from cnn_explorable.networks.cpu_fast.one_device import CpuBackend
+from cnn_explorable.networks.cpu_fast.one_device import CpuBackend, cores
 from cnn_explorable.networks.layers import BatchNorm, Dropout
 from cnn_explorable.networks.stages import Stage
 
@@ -49,11 +48,6 @@ def worth_halving(stages: tuple[Stage, ...], batch_size: int) -> bool:
     work = batch_size * sum(stage.multiplications for stage in stages)
     enough = work > max(_LEAST_WORK, _LEAST_FOR_A_PARAMETER * sum(s.parameters for s in stages))
     return cores() > 1 and batch_size % 2 == 0 and enough and _two_devices() is not None
-
-
-def cores() -> int:
-    """How many this process may use. macOS cannot restrict that."""
-    return psutil.cpu_count() if psutil.MACOS else len(psutil.Process().cpu_affinity())
 
 
 @cache

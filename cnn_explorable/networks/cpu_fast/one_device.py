@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import joblib
 import optax
 from jax import Array
 
@@ -24,5 +25,10 @@ class CpuBackend(Backend):
 
     def map(self, function: Callable[[Any], Any], batches: Iterable[Any]) -> list[Any]:
         # Two batches at once keep a second core busy. JAX's own queue would hoard their buffers.
-        with ThreadPoolExecutor(2) as pool:
+        with ThreadPoolExecutor(min(cores(), 2)) as pool:
             return list(pool.map(function, batches))
+
+
+def cores() -> int:
+    """How many this process may use. On Binder that is a quota of one, on a host with dozens."""
+    return joblib.cpu_count()
