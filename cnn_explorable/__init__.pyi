@@ -21,14 +21,18 @@ from .networks.layers import (
 )
 from .networks.network import Network, load_network
 from .pictures.charts.chart import chart
+from .pictures.saving import save_png
 from .pictures.show import show
 from .training.history import reference_history
 from .training.recipes import Recipe, recipe
 from .training.train import train
+from .widgets.adversary.widget import Adversary
+from .widgets.backprop.widget import Backprop
 from .widgets.builder import Builder
 from .widgets.collector.widget import Collector
 from .widgets.convolution.widget import Convolution
 from .widgets.dense_layers.widget import DenseLayers
+from .widgets.embedding.widget import Embedding
 from .widgets.explorer import Explorer
 from .widgets.feature_maps.widget import FeatureMaps
 from .widgets.filter_gallery.widget import FilterGallery
@@ -43,7 +47,9 @@ from .widgets.teach.widget import Teach
 from .widgets.trainer.widget import Trainer
 
 __all__ = [
+    "Adversary",
     "AvgPool",
+    "Backprop",
     "BatchNorm",
     "Builder",
     "Cell",
@@ -55,6 +61,7 @@ __all__ = [
     "DenseLayers",
     "Drawing",
     "Dropout",
+    "Embedding",
     "Examples",
     "Explorer",
     "FeatureMaps",
@@ -88,6 +95,7 @@ __all__ = [
     "recipe",
     "reference_history",
     "sample_receipt",
+    "save_png",
     "show",
     "split",
     "train",

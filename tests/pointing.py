@@ -1,6 +1,8 @@
 """Using a widget as its page would, and reading its pictures."""
 
 from cnn_explorable.pictures.marks import Text
+from cnn_explorable.widgets.core.parts import with_parts
+from cnn_explorable.widgets.core.view import View
 
 
 def draw(widget, strokes):
@@ -26,3 +28,15 @@ def texts(widget):
 
 def words(widget):
     return " ".join(text.text for view in widget._views for text in marks(view.picture, Text))
+
+
+def tick(widget):
+    pointer = widget._timer.pointer
+    pointer.screen = {"width": pointer.screen.get("width", 0) + 1}
+
+
+def on_screen(widget, room, dark=False):
+    """Have the page report a card with that much room in it."""
+    for part in with_parts(widget):
+        if isinstance(part, View):
+            part.pointer.screen = {"width": room, "room": room, "dark": dark}

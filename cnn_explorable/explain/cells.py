@@ -56,6 +56,10 @@ def stage_and_source(network: Network, layer: str) -> tuple[Stage, str]:
     return network.stages[place], names[place]
 
 
+def stage_after(network: Network, layer: str) -> Stage:
+    return network.stages[[INPUT, *(stage.name for stage in network.stages)].index(layer)]
+
+
 def window(layer: Layer, first: int, last: int) -> tuple[int, int]:
     """The first and last rows (or columns) that `layer` reads for its rows `first` to `last`."""
     match layer:
@@ -81,6 +85,30 @@ def regions_behind(network: Network, cell: Cell) -> list[Region]:
         (top, bottom), (left, right) = spans
         regions.append(Region(layer, (top, left, 0), (bottom, right, 0)))
     return regions
+
+
+def readers(layer: Layer, place: int, side: int) -> list[int]:
+    """Which of its `side` rows (or columns) `layer` makes from row `place` of its input."""
+    windows = (window(layer, row, row) for row in range(side))
+    return [row for row, (first, last) in enumerate(windows) if first <= place <= last]
+
+
+def regions_ahead(network: Network, pixel: Cell) -> list[Region]:
+    """The block that a pixel feeds in each layer's maps. Channels are left at 0."""
+    fed, regions = [{place} for place in pixel.index[:2]], []
+    for stage in network.stages:
+        if len(stage.shape) == 1:
+            break
+        side = stage.shape[0]
+        fed = [{row for place in each for row in readers(stage.layer, place, side)} for each in fed]
+        if not all(fed):  # a stride or a pooling has skipped it
+            break
+        regions.append(Region(stage.name, (*map(min, fed), 0), (*map(max, fed), 0)))
+    return regions
+
+
+def strongest_cell(layer: str, values: np.ndarray) -> Cell:
+    return Cell(layer, tuple(map(int, np.unravel_index(values.argmax(), values.shape))))
 
 
 def maps_of(network: Network, reading: Reading | None, layer: str) -> np.ndarray:

@@ -1,14 +1,15 @@
 """What excites a filter most in real images, and a network with some filters switched off."""
 
-import copy
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 
 from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.data.sampling import validation_images
+from cnn_explorable.explain.adversary import ideal_image
 from cnn_explorable.explain.cells import INPUT, Cell, Region, regions_behind
 from cnn_explorable.networks.backend import Backend, compiled
 from cnn_explorable.networks.layers import Conv
@@ -50,9 +51,8 @@ class FilterResponses:
         side, patches = convolutions(self.network)[layer].shape[1], []
         for row in np.argsort(-values, kind="stable")[:count]:
             cell = Cell(layer, (*divmod(int(places[row]), side), channel))
-            behind = {region.layer: region for region in regions_behind(self.network, cell)}
             image = self.examples.images[row] / 255
-            patches.append(Patch(image, behind.get(INPUT), float(values[row])))
+            patches.append(Patch(image, _input_behind(self.network, cell), float(values[row])))
         return patches
 
 
@@ -70,14 +70,33 @@ def convolutions(network: Network) -> dict[str, Stage]:
 
 def switched_off(network: Network, off: Off) -> Network:
     """A copy in which those filters have weights and a bias of 0, so that their maps are 0."""
-    changed = copy.copy(network)
-    changed.weights, changed.seed = dict(network.weights), None
+    weights = {}
     for layer, filters in off.items():
-        arrays = {name: np.array(array) for name, array in network.weights[layer].items()}
-        for array in arrays.values():
+        weights[layer] = {name: np.array(array) for name, array in network.weights[layer].items()}
+        for array in weights[layer].values():
             array[..., list(filters)] = 0
-        changed.weights[layer] = jax.device_put(arrays)
-    return changed
+    return network.with_weights(weights)
+
+
+def ideal_patch(network: Network, layer: str, channel: int) -> Patch:
+    """What excites a filter in the middle of its map, grown from blank paper."""
+    middle = convolutions(network)[layer].shape[0] // 2
+    cell = Cell(layer, (middle, middle, channel))
+    ascent = partial(_ascent, network.backend, network.weights, layer=layer)
+    image = ideal_image(lambda image: np.asarray(ascent(image, cell.index)), 1, steps=20)
+    value = float(network.read(image, frame=False).layers[layer][cell.index])
+    return Patch(image, _input_behind(network, cell), value)
+
+
+def _input_behind(network: Network, cell: Cell) -> Region | None:
+    return next((each for each in regions_behind(network, cell) if each.layer == INPUT), None)
+
+
+@compiled
+def _ascent(backend: Backend, weights: dict, image: jax.Array, index: tuple, layer: str) -> Any:
+    place = [stage.name for stage in backend.stages].index(layer)
+    model = Model(backend.stages, weights)
+    return jax.grad(lambda image: model.outputs(image[None])[place][0][index])(image)
 
 
 @compiled

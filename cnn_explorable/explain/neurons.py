@@ -1,6 +1,5 @@
 """One neuron of a dense layer, and the way of one value from the maps to it."""
 
-import copy
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -68,9 +67,7 @@ def layers_from_maps(network: Network) -> list[str]:
 
 def with_random_dense(network: Network) -> Network:
     """A copy whose dense layers are as before any training. The other layers are kept."""
-    untrained = copy.copy(network)
-    untrained.weights = network.weights | _random_weights(tuple(dense_stages(network)))
-    return untrained
+    return network.with_weights(_random_weights(tuple(dense_stages(network))))
 
 
 @lru_cache(maxsize=2)

@@ -11,9 +11,9 @@ from cnn_explorable.errors import InputError
 _CODE = """\
 from IPython.display import HTML, display
 import cnn_explorable as cx
+from cnn_explorable.widgets.core.heartbeat import Heartbeat
 
-display(HTML({style!r}))
-cx.Explorer({network})
+display(HTML({style!r}), cx.Explorer({network}), Heartbeat())
 """
 
 

@@ -6,6 +6,7 @@ import tempfile
 import threading
 import webbrowser
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import nbformat
@@ -33,8 +34,18 @@ _SETTINGS = {
 }
 
 
+class SignIn(RequestHandler):
+    """One box, whose form puts the token in the address."""
+
+    def get(self) -> None:
+        self.render("sign_in.html", refused="token=" in self.get_argument("next", ""))
+
+
 class Page(Voila):
     """Voila leaves a token that it was given out of the addresses that it prints and opens."""
+
+    def init_handlers(self) -> list[Any]:
+        return [("/login", SignIn), *super().init_handlers()]
 
     @property
     def display_url(self) -> str:

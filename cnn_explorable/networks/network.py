@@ -20,6 +20,7 @@ from cnn_explorable.ink.pixel_range import full_strength
 from cnn_explorable.networks.backend import Backend, compiled
 from cnn_explorable.networks.cpu_fast import fastest_backend
 from cnn_explorable.networks.from_flax import from_flax
+from cnn_explorable.networks.gradients import Gradients, gradients_of
 from cnn_explorable.networks.layers import Arrays, Layer
 from cnn_explorable.networks.model import Model
 from cnn_explorable.networks.results import Evaluation, Reading
@@ -27,6 +28,7 @@ from cnn_explorable.networks.stages import checked_weights, fresh_weights, plan
 from cnn_explorable.networks.storage import read_network, save_network
 
 _BATCH_VALUES = 4_000_000  # a wide network takes smaller batches, to bound its memory
+_MOST_ACTIVATIONS = 250_000_000  # 1 GB
 
 
 class Network:
@@ -82,6 +84,13 @@ class Network:
         layers = {s.name: np.asarray(out)[0] for s, out in zip(self.stages, outputs, strict=True)}
         return Reading(image, layers, self.classes)
 
+    def gradients(self, source: Any, label: str, *, frame: bool = True) -> Gradients:
+        """Of the loss if `source`, which is anything that `read` takes, should be `label`."""
+        if str(label) not in self.classes:
+            raise InputError(f"No class is called {label!r}. Choose from {' '.join(self.classes)}.")
+        image = to_image(source, self.framing, frame=frame)
+        return gradients_of(self.backend, self.weights, image, self.classes.index(str(label)))
+
     def read_line(self, source: Any) -> Writing:
         """Read a line or several of separate characters, from a Drawing or a picture."""
         from cnn_explorable.ink.lines.transcription import (
@@ -92,11 +101,17 @@ class Network:
 
     def predict(self, images: Any) -> np.ndarray:
         """(N, classes) probabilities for (N, 28, 28) images, which are not framed."""
-        array = checked_shape(images)
-        full = full_strength(array)
-        if (array.dtype, full) != (np.uint8, 255):  # bytes are divided later, a batch at a time
-            array = array.astype(np.float32) / full
-        return self.in_batches(_probabilities, array)
+        return self.in_batches(_probabilities, _bytes_or_ink(images))
+
+    def activations(self, images: Any, layer: str) -> np.ndarray:
+        """(N, *shape): what one layer gives for (N, 28, 28) images, which are not framed."""
+        names, array = [stage.name for stage in self.stages], _bytes_or_ink(images)
+        if layer not in names:
+            raise InputError(f"No layer is called {layer!r}. Choose from {', '.join(names)}.")
+        place = names.index(layer)
+        if len(array) > (most := _MOST_ACTIVATIONS // math.prod(self.stages[place].shape)):
+            raise InputError(f"{layer} is too large for so many images. Give {most:,} at a time.")
+        return self.in_batches(lambda *arguments: _outputs(*arguments)[place], array)
 
     def evaluate(self, examples: Examples) -> Evaluation:
         self.check_examples(examples)
@@ -129,6 +144,12 @@ class Network:
                 f"({' '.join(self.classes)}). Build a network with examples.classes."
             )
 
+    def with_weights(self, weights: Mapping[str, Arrays]) -> Self:
+        """A copy in which the layers named in `weights` have those, unchecked."""
+        changed = copy.copy(self)
+        changed.weights, changed.seed = self.weights | jax.device_put(dict(weights)), None
+        return changed
+
     def after_training(self, weights: Mapping[str, Arrays], **record: Any) -> Self:
         """A copy with the `weights` that a run, described by `record`, has reached."""
         trained = copy.copy(self)
@@ -152,13 +173,23 @@ def load_network(path: str | PathLike[str]) -> Network:
     return Network(**arguments)
 
 
+def _bytes_or_ink(images: Any) -> np.ndarray:
+    """Bytes out of 255 stay so, and `_ink` divides them a batch at a time."""
+    array = checked_shape(images)
+    full = full_strength(array)
+    return array if (array.dtype, full) == (np.uint8, 255) else array.astype(np.float32) / full
+
+
+def _ink(images: jax.Array) -> jax.Array:
+    return images / 255 if images.dtype == np.uint8 else images
+
+
 @compiled
 def _outputs(backend: Backend, weights: dict, images: jax.Array) -> list[jax.Array]:
-    outputs = Model(backend.stages, weights).outputs(images)
+    outputs = Model(backend.stages, weights).outputs(_ink(images))
     return [*outputs, jax.nn.softmax(outputs[-1])]
 
 
 @compiled
 def _probabilities(backend: Backend, weights: dict, images: jax.Array) -> jax.Array:
-    ink = images / 255 if images.dtype == np.uint8 else images
-    return jax.nn.softmax(backend.scores(Model(backend.stages, weights), ink))
+    return jax.nn.softmax(backend.scores(Model(backend.stages, weights), _ink(images)))

@@ -1,6 +1,7 @@
 """What a picture is made of. Lengths are CSS pixels; painters draw at `SHARPNESS` times that."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,9 +10,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PIL import Image, ImageFont
 
-from cnn_explorable.pictures.colours import CLEAR, INK, PALETTE
+from cnn_explorable.pictures.colours import CLEAR, INK, PALETTE, TRUE_COLOURS, dark_palette
 
 SHARPNESS = 2
+Point = tuple[float, float]
 
 
 class Rect(NamedTuple):
@@ -27,6 +29,10 @@ class Rect(NamedTuple):
     @property
     def bottom(self) -> float:
         return self.y + self.height
+
+    @property
+    def middle(self) -> Point:
+        return self.x + self.width / 2, self.y + self.height / 2
 
     def holds(self, x: float, y: float) -> bool:
         return self.x <= x < self.right and self.y <= y < self.bottom
@@ -93,20 +99,51 @@ class Cells(NamedTuple):
         rows, columns = shades.shape
         return cls(Rect(x, y, columns * cell, rows * cell), columns, shades.tobytes())
 
-    def image(self) -> Image.Image:
+    def image(self, dark: bool = False) -> Image.Image:
         image = Image.frombytes("P", (self.columns, len(self.shades) // self.columns), self.shades)
-        image.putpalette(self.palette)
+        image.putpalette(dark_palette(self.palette) if dark else self.palette)
         image.info["transparency"] = CLEAR
         return image
 
 
 class Line(NamedTuple):
-    points: list[tuple[float, float]]
+    points: list[Point]
     colour: str
     width: float = 1
 
 
-Mark = Text | Box | Outline | Cells | Line
+class Dots(NamedTuple):
+    """Discs or, with a `ring` of that width, circles."""
+
+    points: list[Point]
+    radius: float
+    colour: str
+    ring: float = 0
+
+
+class Curve(NamedTuple):
+    """A cubic Bézier curve through the first and the last of its four points."""
+
+    controls: tuple[Point, Point, Point, Point]
+    colour: str
+    width: float
+
+    def line(self) -> Line:
+        t = np.linspace(0, 1, 33)[:, None]
+        shares = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+        return Line([(x, y) for x, y in shares @ self.controls], self.colour, self.width)
+
+
+class Veil(NamedTuple):
+    """Fades what lies in `rect`, except in the `holes`, which do not overlap."""
+
+    rect: Rect
+    holes: list[Rect]
+    opacity: float
+
+
+Mark = Text | Box | Outline | Cells | Line | Dots
+OverlayMark = Mark | Curve | Veil
 
 
 class Panel(NamedTuple):
@@ -117,12 +154,12 @@ class Panel(NamedTuple):
 
 
 class Picture(NamedTuple):
-    """`outlines` lie over the panels, so that they can move without repainting any."""
+    """The `overlay` lies over the panels, so that it can change without repainting any."""
 
     width: float
     height: float
     panels: list[Panel]
-    outlines: list[Outline]
+    overlay: Sequence[OverlayMark]
 
     @classmethod
     def of(cls, width: float, height: float, marks: list[Mark]) -> "Picture":
@@ -144,6 +181,14 @@ def number(value: float, decimals: int = 2) -> str:
     return f"{value:z.{max(spare, 0)}f}".replace("-", "−")
 
 
+def significant(value: float) -> str:
+    """For a number that may be tiny, as gradients are: 1.23, or 1.2e−5."""
+    if value == 0 or abs(value) >= 0.1:
+        return number(value)
+    mantissa, power = f"{value:.1e}".split("e")
+    return (f"{value:.3f}" if abs(value) >= 0.01 else f"{mantissa}e{int(power)}").replace("-", "−")
+
+
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
@@ -158,4 +203,6 @@ def colour_cells(rect: Rect, colours: np.ndarray) -> Cells:
     image = Image.fromarray(colours.round().astype(np.uint8))
     image = image.quantize(255, Image.Quantize.FASTOCTREE if image.width > 64 else None)
     shades = np.asarray(image) + 1  # the first entry is the clear one
-    return Cells(rect, image.width, shades.tobytes(), bytes([0] * 3 + (image.getpalette() or [])))
+    return Cells(
+        rect, image.width, shades.tobytes(), TRUE_COLOURS + bytes(image.getpalette() or [])
+    )

@@ -1,21 +1,26 @@
 """Paints pictures on an image, for readers without a kernel."""
 
 import io
+from itertools import accumulate
 
 import numpy as np
 from PIL import Image, ImageDraw
 
+from cnn_explorable.ink.pen import paint_strokes
 from cnn_explorable.pictures.colours import CARD, MUTED
 from cnn_explorable.pictures.marks import (
     SHARPNESS,
     Box,
     Cells,
+    Curve,
+    Dots,
     Line,
-    Mark,
     Outline,
+    OverlayMark,
     Picture,
     Rect,
     Text,
+    Veil,
     font,
 )
 
@@ -23,25 +28,32 @@ MARGIN = 16
 _ANCHORS = {"left": "ls", "center": "ms", "right": "rs"}
 
 
-def render(picture: Picture) -> Image.Image:
-    """The picture at `SHARPNESS` pixels to each of its own."""
-    _, _, width, height = _corners(Rect(0, 0, picture.width, picture.height))
+def render(picture: Picture, scale: float = SHARPNESS) -> Image.Image:
+    """The picture at `scale` pixels to each of its own."""
+    _, _, width, height = _corners(Rect(0, 0, picture.width, picture.height), scale)
     image = Image.new("RGB", (width, height), CARD)
-    for mark in [mark for panel in picture.panels for mark in panel.marks] + [*picture.outlines]:
-        _paint(image, mark)
+    for mark in [*(mark for panel in picture.panels for mark in panel.marks), *picture.overlay]:
+        _paint(image, mark, scale)
     return image
 
 
-def stacked(rows: list[Picture], note: str = "") -> Image.Image:
-    """Pictures one under another, flush right, with a margin and a note below."""
+def stacked(
+    rows: list[Picture],
+    note: str = "",
+    scale: float = SHARPNESS,
+    inset: tuple[Picture, float] | None = None,
+) -> Image.Image:
+    """Pictures one under another, flush right, with a margin and a note below.
+
+    An `inset` is a picture that lies over them at the left, and how far down it lies.
+    """
     width = max(row.width for row in rows)
-    footnote = Picture.of(width, 24 if note else 0, [Text(0, 18, note, 12, MUTED)])
-    images, margin = [render(row) for row in (*rows, footnote)], MARGIN * SHARPNESS
-    size = (images[-1].width + 2 * margin, sum(image.height for image in images) + 2 * margin)
-    whole, y = Image.new("RGB", size, CARD), margin
-    for image in images:
-        whole.paste(image, (whole.width - margin - image.width, y))
-        y += image.height
+    rows = [*rows, Picture.of(width, 24 if note else 0, [Text(0, 18, note, 12, MUTED)])]
+    *tops, height = accumulate((row.height for row in rows), initial=0.0)
+    placed = [(row, width - row.width, top) for row, top in zip(rows, tops, strict=True)]
+    whole = render(Picture.of(width + 2 * MARGIN, height + 2 * MARGIN, []), scale)
+    for part, x, y in placed + ([(inset[0], 0, inset[1])] if inset else []):
+        whole.paste(render(part, scale), (round((MARGIN + x) * scale), round((MARGIN + y) * scale)))
     return whole
 
 
@@ -66,28 +78,51 @@ def png_bytes(image: Image.Image) -> bytes:
     return file.getvalue()
 
 
-def _corners(rect: Rect) -> list[int]:
-    return [round(edge * SHARPNESS) for edge in (rect.x, rect.y, rect.right, rect.bottom)]
+def _corners(rect: Rect, scale: float) -> tuple[int, int, int, int]:
+    left, top, right, bottom = (round(e * scale) for e in (rect.x, rect.y, rect.right, rect.bottom))
+    return left, top, right, bottom
 
 
-def _paint(image: Image.Image, mark: Mark) -> None:
+def _paint(image: Image.Image, mark: OverlayMark, scale: float) -> None:
     match mark:
         case Text(x, y, text, size, colour, align, bold):
-            place, face = (x * SHARPNESS, y * SHARPNESS), font(size * SHARPNESS, bold)
-            line = " ".join(text.splitlines())
-            ImageDraw.Draw(image).text(place, line, colour, face, _ANCHORS[align])
+            line, face = " ".join(text.splitlines()), font(size * scale, bold)
+            ImageDraw.Draw(image).text((x * scale, y * scale), line, colour, face, _ANCHORS[align])
         case Box(rect, colour):
-            left, top, right, bottom = _corners(rect)
-            image.paste(colour, (left, top, right, bottom))
+            image.paste(colour, _corners(rect, scale))
         case Outline(rect, colour, width):
-            left, top, right, bottom = _corners(rect.grown(width))
-            corners = (left, top, right - 1, bottom - 1)
-            ImageDraw.Draw(image).rectangle(corners, None, colour, round(width * SHARPNESS))
-        case Line(points, colour, width):
-            places = [(x * SHARPNESS, y * SHARPNESS) for x, y in points]
-            ImageDraw.Draw(image).line(places, colour, round(width * SHARPNESS), "curve")
+            left, top, right, bottom = _corners(rect.grown(width), scale)
+            corners = (left, top, max(right - 1, left), max(bottom - 1, top))
+            ImageDraw.Draw(image).rectangle(corners, None, colour, max(round(width * scale), 1))
         case Cells(rect):
-            left, top, right, bottom = _corners(rect)
+            left, top, right, bottom = _corners(rect, scale)
             shape = (max(right - left, 1), max(bottom - top, 1))
             cells = mark.image().convert("RGBA").resize(shape, Image.Resampling.NEAREST)
             image.paste(cells, (left, top), cells)
+        case Veil(rect, holes, opacity):
+            mask = Image.new("L", image.size)
+            mask.paste(round(255 * opacity), _corners(rect, scale))
+            for hole in holes:
+                mask.paste(0, _corners(hole, scale))
+            image.paste(CARD, mask=mask)
+        case Curve():
+            _paint_smoothly(image, mark.line(), scale)
+        case Line(points) | Dots(points) if points:
+            _paint_smoothly(image, mark, scale)
+
+
+def _paint_smoothly(image: Image.Image, mark: Line | Dots, scale: float) -> None:
+    """Pillow's shapes have jagged edges, so they are drawn large and then shrunk."""
+    finer = max(round(6 / scale), 1)
+    radius = scale * (mark.width / 2 if isinstance(mark, Line) else mark.radius + mark.ring / 2)
+    points = scale * np.array(mark.points, float)
+    corner = np.floor(points.min(axis=0) - radius).astype(int)
+    width, height = np.ceil(points.max(axis=0) + radius).astype(int) - corner + 1
+    mask, points = Image.new("L", (finer * width, finer * height)), finer * (points - corner)
+    if isinstance(mark, Line):
+        paint_strokes(mask, [points], finer * radius)
+    else:
+        draw, ring = ImageDraw.Draw(mask), round(finer * scale * mark.ring)
+        for point in points.tolist():
+            draw.circle(point, finer * radius, None if ring else 255, 255, ring)
+    image.paste(mark.colour, tuple(corner.tolist()), mask.reduce(finer))

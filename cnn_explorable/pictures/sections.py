@@ -13,6 +13,8 @@ from cnn_explorable.pictures.colours import CARD, GREEN, MUTED, signed_shades
 from cnn_explorable.pictures.marks import Cells, Mark, Outline, Panel, Picture, Rect, Text
 
 WIDTH = 896  # fits a laptop's JupyterLab beside the file browser
+NARROWEST, WIDEST = 236, 1200  # of a picture that takes its width from the page
+NARROW = 700  # below this, as in style.css, parts lie one under another
 HEADING = 26
 LEGEND = 56
 _REACH = 120  # how far an arrow key looks for the next cell

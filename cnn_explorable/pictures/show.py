@@ -26,8 +26,8 @@ class Shown:
     grids: list[LabelledArray]
     columns: int
 
-    def picture(self) -> Image.Image:
-        return stacked([array_grid_picture(self.grids, self.columns)])
+    def picture(self, scale: float = SHARPNESS) -> Image.Image:
+        return stacked([array_grid_picture(self.grids, self.columns)], scale=scale)
 
     def __repr__(self) -> str:
         return "<Picture>"  # fixed, so that stored notebooks can be compared

@@ -13,7 +13,7 @@ from cnn_explorable.networks.editing import classes_code, network_code
 from cnn_explorable.networks.layers import LAYER_TYPES, Conv, Dense, Flatten, Layer, MaxPool, ReLU
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.stages import Stage, shape_text, walk
-from cnn_explorable.pictures.marks import Picture, Text
+from cnn_explorable.pictures.marks import SHARPNESS, Picture, Text
 from cnn_explorable.pictures.network.diagram import diagram
 from cnn_explorable.pictures.png import stacked
 from cnn_explorable.pictures.sections import WIDTH
@@ -52,9 +52,9 @@ class Builder(Card):
         """The Python that builds these layers."""
         return network_code(self.network.layers, classes_code(self.network.classes))
 
-    def picture(self, note: str = "") -> Image.Image:
+    def picture(self, note: str = "", scale: float = SHARPNESS) -> Image.Image:
         problem = Picture.of(WIDTH, 30, [Text(0, 18, self.state.stale).within(WIDTH)])
-        return stacked([problem if self.state.stale else self._view.picture], note)
+        return stacked([problem if self.state.stale else self._view.picture], note, scale)
 
     def _row(self, layer: Layer) -> "_Row":
         return _Row(layer, self._update, {"↑": self._raise, "+": self._insert, "×": self._remove})

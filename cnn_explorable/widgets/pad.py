@@ -6,10 +6,13 @@ import traitlets
 
 from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.ink.drawing import Drawing
-from cnn_explorable.networks.network import Network
+from cnn_explorable.pictures.flow.layout import Flow
+from cnn_explorable.pictures.flow.panels import flow_panels, reading_scene
 from cnn_explorable.pictures.marks import Picture, percent
 from cnn_explorable.pictures.network.layout import ends_sheet
 from cnn_explorable.widgets.core.widget import InputWidget
+
+_SIDE_BY_SIDE = 880
 
 
 class Pad(InputWidget):
@@ -20,13 +23,26 @@ class Pad(InputWidget):
     def __init__(self, source: Any = None, *, data: Dataset | Examples | None = None) -> None:
         super().__init__(source, pad=True, data=data)
         self.lay_out(["The input and the answer."])
-        self._views[0].add_class("cx-still")
-
-    def adapt(self, network: Network) -> None:
-        self._sheet = ends_sheet(network)
+        self._views[0].add_class("cx-still").on_room = self.redraw
 
     def pictures(self) -> list[Picture]:
-        return [self._sheet.picture(self._sheet.panels(self.reading), None)]
+        """Where the three parts do not fit side by side, they lie as in the Explorer's flow."""
+        room = self._views[0].room
+        flow = self.cached("flow", room, lambda: Flow(self.network, [], room))
+        self.switch_class("cx-flow", narrow := room < _SIDE_BY_SIDE)
+        self.switch_class("cx-down", flow.downward)
+        if not narrow:
+            return [self._ends()]
+        scene = reading_scene(self.network, self.reading)
+        flow.columns[-1].rank(scene.values("softmax"))
+        return [Picture(room, flow.height, flow_panels(flow, scene), [])]
+
+    def still_pictures(self) -> list[Picture]:
+        return [self._ends()]
+
+    def _ends(self) -> Picture:
+        sheet = self.cached("sheet", None, lambda: ends_sheet(self.network))
+        return sheet.picture(sheet.panels(self.reading), None)
 
     def redraw(self, _: object = None) -> None:
         super().redraw()

@@ -20,6 +20,13 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False}
 }
+OUR_LAB = [
+    "cnn_explorable.cli",
+    "lab",
+    ".",
+    "--expose-app-in-browser",
+    "--LabApp.extension_manager=readonly",
+]
 expect.set_options(timeout=30_000)
 
 
@@ -119,7 +126,7 @@ def with_browser(server):
 
 
 @contextmanager
-def running_server(folder):
+def running_server(folder, program=OUR_LAB):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -130,11 +137,10 @@ def running_server(folder):
     token = secrets.token_hex(16)
     homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     environment = os.environ | dict.fromkeys(homes, str(folder / ".home"))
-    options = ["--no-browser", "--allow-root", "--expose-app-in-browser", "--ip=127.0.0.1"]
-    options += [f"--port={port}", "--LabApp.extension_manager=readonly"]
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
     with (folder / "server.log").open("w") as log:
         server = subprocess.Popen(
-            [sys.executable, "-m", "jupyterlab", *options],
+            [sys.executable, "-m", *program, *options],
             cwd=folder,
             env=environment | {"JUPYTER_TOKEN": token},
             stdout=log,

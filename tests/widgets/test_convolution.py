@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from pointing import marks, middle_of, words
+from pointing import marks, middle_of, tick, words
 
 import cnn_explorable as cx
 from cnn_explorable.explain.sliding import PRESETS
@@ -8,10 +8,6 @@ from cnn_explorable.pictures.marks import Box, Text
 from cnn_explorable.widgets.convolution.picture import SlideLayout
 
 DIGITS = cx.pretrained("digits")
-
-
-def tick(widget):
-    widget._timer.pointer.width += 1
 
 
 def test_dragging_the_window_fills_the_map_and_shows_the_products():

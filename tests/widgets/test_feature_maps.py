@@ -42,7 +42,7 @@ def test_pointing_outlines_the_input_behind_a_deep_cell_and_repaints_no_map():
     widget.on_point(3, middle(widget._sheets[3].rect(Region.of(cell))))
     after = widget.pictures()
     assert widget.pointed == cell
-    assert (28 + 8 * 6, 26 + 8 * 2, 8 * 14, 8 * 14) in [line.rect for line in after[0].outlines]
+    assert (28 + 8 * 6, 26 + 8 * 2, 8 * 14, 8 * 14) in [line.rect for line in after[0].overlay]
     assert "5 × 5 of pool1 ← 10 × 10 of relu1 ← 14 × 14 of the input" in widget.summary()
     assert (after[0].panels, after[3].panels) == (before[0].panels, before[3].panels)
 

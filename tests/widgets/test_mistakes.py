@@ -1,7 +1,5 @@
-import json
-
 import numpy as np
-from pointing import marks, middle, texts
+from pointing import marks, middle, texts, words
 from samples import DIGITS, TINY, scrambled
 
 import cnn_explorable as cx
@@ -55,14 +53,13 @@ def test_the_quiz_keeps_both_scores():
     assert "after 0 of 10" in mistakes.summary()
 
 
-def test_the_chart_is_a_plain_figure_with_class_names_as_text():
+def test_the_chart_names_each_class_with_its_accuracy_and_its_misses():
     examples = cx.Examples(DATA.test.images[:40], DATA.test.labels[:40], MARKUP)
-    mistakes = cx.Mistakes(scrambled(TINY, MARKUP), data=examples)
+    network = scrambled(TINY, MARKUP)
+    mistakes = cx.Mistakes(network, data=examples)
     mistakes.view = "classes"
-    figure = mistakes._chart.outputs[0]["data"]["application/vnd.plotly.v1+json"]
-    assert figure["data"][0]["x"][0] == "&lt;b&gt;cat&lt;/b&gt;"
-    assert len(json.dumps(figure, allow_nan=False)) < 20_000
-    assert mistakes.picture().height > 1000
+    right = network.predict(examples.images[examples.labels == 0]).argmax(axis=1) == 0
+    assert f"{MARKUP[0]} {right.mean():.1%} {(~right).sum()}" in words(mistakes)
 
 
 def test_classes_that_are_words_are_written_out_and_orange_always_means_wrong():

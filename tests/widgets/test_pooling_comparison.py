@@ -27,7 +27,7 @@ def test_the_picture_holds_each_version_and_a_dot_on_the_winner():
     widget.size, channel = 3, widget.maps[0]
     maps = loops.forward(DIGITS, widget.reading.image)[1][..., channel, None]
     row, column, _ = np.unravel_index(maps.argmax(), maps.shape)
-    painted, cell = render(widget.pictures()[2]._replace(outlines=[])), 7.5
+    painted, cell = render(widget.pictures()[2]._replace(overlay=[])), 7.5
 
     def colour(version, across=0.5):
         x, y = 194 * version + (column + across) * cell, 26 + (row + 0.5) * cell

@@ -1,14 +1,16 @@
-"""A line or bar chart of named series: as plotly's JSON, and as a picture."""
+"""A line, bar or scatter chart of named series: as plotly's JSON, and as a picture."""
 
 import html
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cnn_explorable.pictures.charts.axes import AXIS, LOOK, Axes, round_ticks, series_colour
 from cnn_explorable.pictures.colours import INK, MUTED
-from cnn_explorable.pictures.marks import Box, Line, Mark, Picture, Rect, Text
+from cnn_explorable.pictures.marks import Box, Dots, Line, Mark, Picture, Point, Rect, Text
 from cnn_explorable.pictures.png import MARGIN
 
 HEIGHT = 360  # JupyterLab's own, for a plotly figure
@@ -18,111 +20,178 @@ _MOST_DOTS = 30
 _MOST_NAMES = 40
 
 
+class Series(NamedTuple):
+    """`x` is all numbers or all names."""
+
+    x: list[Any]
+    y: list[float]
+    errors: list[float] | None
+
+
+class _Scale(NamedTuple):
+    """One axis. On a `log` one, the `ends` are powers of ten; the `ticks` are always values."""
+
+    ends: tuple[float, float]
+    ticks: dict[float, str]
+    log: bool = False
+
+    def along(self, value: float) -> float:
+        return math.log10(max(value, 10 ** self.ends[0])) if self.log else value
+
+    def labels(self) -> dict[float, str]:
+        return {self.along(tick): label for tick, label in self.ticks.items()}
+
+
 @dataclass(frozen=True)
 class Plot:
-    """Each series has a value for each of `x`, which is all numbers or all names."""
+    """`log` holds the names of the log axes."""
 
-    series: dict[str, list[float]]
-    x: list[Any]
-    bars: bool
+    series: dict[str, Series]
+    kind: str  # "lines", "bars" or "scatter"
+    log: str
     title: str
     x_title: str
     y_title: str
     percent: bool
 
     @property
-    def _named(self) -> bool:
-        return isinstance(self.x[0], str)
+    def _names(self) -> list[str]:
+        x = next(iter(self.series.values())).x
+        return x if isinstance(x[0], str) else []
 
-    @property
-    def _places(self) -> list[float]:
-        return list(range(len(self.x))) if self._named else self.x
+    def _places(self, series: Series) -> list[float]:
+        return list(range(len(series.x))) if self._names else series.x
 
     def _written(self, value: float) -> str:
         return (f"{value * 100:z,.8g}%" if self.percent else f"{value:z,.10g}").replace("-", "−")
 
-    def _x_axis(self) -> tuple[tuple[float, float], dict[float, str]]:
-        if self._named:
-            names = list(enumerate(self.x))[:: 1 + len(self.x) // _MOST_NAMES]
-            return (-0.5, len(self.x) - 0.5), dict(names)
-        low, high = min(self.x), max(self.x)
+    def _x_scale(self) -> _Scale:
+        if names := self._names:
+            shown = list(enumerate(names))[:: 1 + len(names) // _MOST_NAMES]
+            return _Scale((-0.5, len(names) - 0.5), dict(shown))
+        xs = [x for series in self.series.values() for x in series.x]
+        if "x" in self.log:
+            return _log_scale(xs, _plain_number)
+        low, high = min(xs), max(xs)
         spare = 0.02 * (high - low) or 0.5
-        ticks = round_ticks(low, high, min(10, len(self.x)))
-        shown = [tick for tick in ticks if low - spare <= tick <= high + spare] or [low]
-        return (low - spare, high + spare), {t: f"{t:,.10g}".replace("-", "−") for t in shown}
+        ticks = round_ticks(low, high, min(10, len(set(xs))))
+        inside = [tick for tick in ticks if low - spare <= tick <= high + spare] or [low]
+        return _Scale((low - spare, high + spare), {tick: _plain_number(tick) for tick in inside})
 
-    def _y_axis(self) -> tuple[tuple[float, float], dict[float, str]]:
-        values = np.append(list(self.series.values()), [0] if self.bars else [])
-        ticks = round_ticks(values.min(), values.max())
+    def _y_scale(self) -> _Scale:
+        values = [0.0] * (self.kind == "bars")
+        for _, ys, errors in self.series.values():
+            values += [*ys, *np.add(ys, errors or 0), *np.subtract(ys, errors or 0)]
+        if "y" in self.log:
+            return _log_scale([value for value in values if value > 0], self._written)
+        ticks = round_ticks(min(values), max(values))
         spare = 0.07 * (ticks[-1] - ticks[0])  # for a dot, or a bar's label
-        low = 0 if self.bars and ticks[0] == 0 else ticks[0] - spare
-        return (low, ticks[-1] + spare), {tick: self._written(tick) for tick in ticks}
+        low = 0 if self.kind == "bars" and ticks[0] == 0 else ticks[0] - spare
+        return _Scale((low, ticks[-1] + spare), {tick: self._written(tick) for tick in ticks})
 
     def figure(self) -> dict[str, Any]:
-        traces = []
-        for number, (name, values) in enumerate(self.series.items()):
-            mode = "lines+markers" if len(values) <= _MOST_DOTS else "lines"
-            trace = {"name": _plain(name), "x": self._places, "y": values}
-            trace |= {"text": [*map(self._written, values)], "hovertemplate": "%{text}"}
-            style = {"type": "bar", "textposition": "outside", "cliponaxis": False}
-            style = style if self.bars else {"type": "scatter", "mode": mode}
-            traces.append(trace | style | {"marker": {"color": series_colour(number)}})
         layout: dict[str, Any] = LOOK | {
             "height": HEIGHT,
             "margin": {"l": 72, "r": 24, "t": 64, "b": 48},
             "title": {"text": f"<b>{_plain(self.title)}</b>", "font": {"size": 14}}
             | {"x": 0.015, "y": 0.96},
-            "xaxis": _axis(self.x_title, *self._x_axis()) | {"showgrid": False},
-            "yaxis": _axis(self.y_title, *self._y_axis()),
-            "hovermode": "x unified",
+            "xaxis": _axis(self.x_title, self._x_scale()) | {"showgrid": False},
+            "yaxis": _axis(self.y_title, self._y_scale()),
+            "hovermode": "closest" if self.kind == "scatter" else "x unified",
             "showlegend": any(self.series),
             "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         }
-        if not self._named:  # a point between two ticks needs its own number when pointed at
-            layout["xaxis"] = AXIS | {key: layout["xaxis"][key] for key in ("title", "range")}
-        return {"data": traces, "layout": layout}
+        if not self._names:  # a point between two ticks needs its own number when pointed at
+            kept = layout["xaxis"].keys() & {"title", "range", "type"}
+            layout["xaxis"] = AXIS | {key: layout["xaxis"][key] for key in sorted(kept)}
+        return {"data": [*map(self._trace, range(len(self.series)), self.series)], "layout": layout}
+
+    def _trace(self, number: int, name: str) -> dict[str, Any]:
+        series, colour = self.series[name], series_colour(number)
+        trace: dict[str, Any] = {"name": _plain(name), "x": self._places(series), "y": series.y}
+        trace |= {"text": [*map(self._written, series.y)], "hovertemplate": "%{text}"}
+        if self.kind == "bars":
+            trace |= {
+                "type": "bar",
+                "textposition": "none" if series.errors else "outside",
+                "cliponaxis": False,
+            }
+        else:
+            mode = "lines+markers" if len(series.y) <= _MOST_DOTS else "lines"
+            trace |= {"type": "scatter", "mode": "markers" if self.kind == "scatter" else mode}
+        if series.errors:
+            trace["error_y"] = {
+                "array": series.errors,
+                "color": INK if self.kind == "bars" else colour,
+            }
+        return trace | {"marker": {"color": colour}}
 
     def picture(self) -> Picture:
-        (across, x_labels), (up, y_labels) = self._x_axis(), self._y_axis()
-        axes = Axes(Rect(56, 52, _WIDTH - 72, _HEIGHT - 96), across, up)
-        marks = axes.grid(x_labels, y_labels)
+        across, up = self._x_scale(), self._y_scale()
+        axes = Axes(Rect(56, 52, _WIDTH - 72, _HEIGHT - 96), across.ends, up.ends)
+        marks = axes.grid(across.labels(), up.labels())
         y_title = Text(0, 42, self.y_title, 12, MUTED).within(_WIDTH / 3)
         marks += [Text(0, 17, self.title, 14, bold=True).within(_WIDTH), y_title]
         marks.append(Text(_WIDTH / 2 + 20, _HEIGHT - 6, self.x_title, 12, MUTED, "center"))
         left = max(56, y_title.width + 32)
         room = (_WIDTH - left) / len(self.series)
-        for number, (name, values) in enumerate(self.series.items()):
-            colour = series_colour(number)
-            marks += self._bars(axes, number, values) if self.bars else []
-            marks += [] if self.bars else _line(axes.places(self._places, values), colour)
+        for number, (name, series) in enumerate(self.series.items()):
+            marks += self._marks(series, number, axes, across, up)
             if name:
                 label = Text(left + 15, 42, name, 12, INK).within(room - 20)
-                marks += [Box(Rect(left, 33, 10, 10), colour), label]
+                marks += [Box(Rect(left, 33, 10, 10), series_colour(number)), label]
                 left += min(room, label.width + 35)
         return Picture.of(_WIDTH, _HEIGHT, marks)
 
-    def _bars(self, axes: Axes, number: int, values: list[float]) -> list[Mark]:
-        width = 0.8 * axes.area.width / len(values) / len(self.series)
-        _, zero = axes.place(0, 0)
-        marks: list[Mark] = []
-        for (middle, y), value in zip(axes.places(self._places, values), values, strict=True):
-            left = middle + (number - len(self.series) / 2) * width
-            marks.append(Box(Rect(left, min(y, zero), width, abs(y - zero)), series_colour(number)))
-            baseline = y - 5 if value >= 0 else y + 13
-            label = Text(left + width / 2, baseline, self._written(value), 11, INK, "center")
-            marks += [label] if label.width < 1.2 * width else []
+    def _marks(
+        self, series: Series, number: int, axes: Axes, across: _Scale, up: _Scale
+    ) -> list[Mark]:
+        colour, bars = series_colour(number), self.kind == "bars"
+        width = 0.8 * axes.area.width / len(series.y) / len(self.series) * bars
+        shift = (number + 0.5 - len(self.series) / 2) * width
+
+        def places(ys: Any) -> list[Point]:
+            found = axes.places(map(across.along, self._places(series)), map(up.along, ys))
+            return [(x + shift, y) for x, y in found]
+
+        points, errors = places(series.y), series.errors or 0
+        highs, lows = places(np.add(series.y, errors)), places(np.subtract(series.y, errors))
+        marks: list[Mark] = [Line(points, colour, 2)] if self.kind == "lines" else []
+        if bars:
+            _, zero = axes.place(0, up.along(0))
+            for (x, y), high, low, value in zip(points, highs, lows, series.y, strict=True):
+                marks.append(Box(Rect(x - width / 2, min(y, zero), width, abs(y - zero)), colour))
+                baseline = high[1] - 5 if value >= 0 else low[1] + 13
+                label = Text(x, baseline, self._written(value), 11, INK, "center")
+                marks += [label] if label.width < 1.2 * width else []
+        elif self.kind == "scatter" or len(points) <= _MOST_DOTS:
+            marks.append(Dots(points, 3, colour))
+        for (x, top), (_, bottom) in zip(highs, lows, strict=True) if series.errors else ():
+            parts = (
+                Rect(x - 0.75, top, 1.5, bottom - top),
+                *(Rect(x - 4, y - 0.75, 8, 1.5) for y in (top, bottom)),
+            )
+            marks += [Box(part, INK if bars else colour) for part in parts]
         return marks
 
 
-def _line(points: list[tuple[float, float]], colour: str) -> list[Mark]:
-    dots = points if len(points) <= _MOST_DOTS else []
-    return [Line(points, colour, 2), *(Box(Rect(x, y, 0, 0).grown(2.5), colour) for x, y in dots)]
+def _log_scale(values: list[float], write: Callable[[float], str]) -> _Scale:
+    low, high = math.floor(math.log10(min(values))), math.ceil(math.log10(max(values)))
+    high, stride = max(high, low + 1), 1 + (high - low) // 8
+    ticks = {10.0**power: write(10.0**power) for power in range(low, high + 1, stride)}
+    spare = 0.04 * (high - low)
+    return _Scale((low - spare, high + spare), ticks, log=True)
 
 
-def _axis(title: str, ends: tuple[float, float], labels: dict[float, str]) -> dict[str, Any]:
-    ticks = {"tickvals": list(labels), "ticktext": [*map(_plain, labels.values())]}
-    edges = [float(f"{end:.12g}") for end in ends]
-    return AXIS | ticks | {"title": {"text": _plain(title)}, "range": edges, "automargin": True}
+def _plain_number(value: float) -> str:
+    return f"{value:,.10g}".replace("-", "−")
+
+
+def _axis(title: str, scale: _Scale) -> dict[str, Any]:
+    ticks = {"tickvals": list(scale.ticks), "ticktext": [*map(_plain, scale.ticks.values())]}
+    edges = [float(f"{end:.12g}") for end in scale.ends]
+    axis = AXIS | ticks | {"title": {"text": _plain(title)}, "range": edges, "automargin": True}
+    return axis | {"type": "log"} if scale.log else axis
 
 
 def _plain(text: str) -> str:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from cnn_explorable.networks.layers import (
+    Activation,
     AvgPool,
     BatchNorm,
     Conv,
@@ -10,6 +11,7 @@ from cnn_explorable.networks.layers import (
     Dropout,
     Flatten,
     MaxPool,
+    Pool,
     ReLU,
     Sigmoid,
     Tanh,
@@ -32,7 +34,9 @@ def words_for(stage: Stage) -> Words:
         case Conv(size=size):
             depth = f" × {stage.input_shape[-1]}" if stage.input_shape[-1] > 1 else ""
             note = f"{count} filters of {size} × {size}{depth}, each above its {side} × {side} map"
-            return Words("Convolution", note, "Multiply the patch by the weights, and add it up.")
+            rule = "Each map’s patch times its weights adds a part." if depth else ""
+            rule = rule or "Multiply the patch by the weights, and add it up."
+            return Words("Convolution", note, rule)
         case MaxPool(size=size):
             note = f"the largest of each {size} × {size} block: {maps}"
             return Words("Max pooling", note, "Only the block’s largest value goes on.")
@@ -54,3 +58,31 @@ def words_for(stage: Stage) -> Words:
         case Dense():
             return Words("Dense", f"{count:,} neurons", "Weigh every input, and add them up.")
     return Words("Softmax", f"{count} shares that sum to 100%", "Scores become shares of 100%.")
+
+
+def sentence_for(stage: Stage) -> str:
+    """What the whole layer does, for a walk through the network."""
+    count, before = stage.shape[-1], stage.input_shape[-1]
+    match stage.layer:
+        case Conv():
+            over = "the image" if before == 1 else f"all {before} maps at once"
+            return (
+                f"Convolution slides each filter over {over}, and maps where it finds its pattern."
+            )
+        case Pool(size=size):
+            kept = "largest value" if isinstance(stage.layer, MaxPool) else "average"
+            return f"Pooling keeps each {size} × {size} block’s {kept}, so the maps shrink."
+        case ReLU():
+            return "ReLU turns every negative value to 0, so only what was found goes on."
+        case Activation():
+            title, note, _ = words_for(stage)
+            return f"{title} bends the values: each is {note}."
+        case Flatten():
+            return f"Flatten lays the maps out as one list of {count:,} values, and changes none."
+        case BatchNorm():
+            return "Batch norm measures each value against its mean and spread in training."
+        case Dropout():
+            return "Dropout silences random values in training; now it lets them all through."
+        case Dense():
+            return f"In a dense layer, each neuron weighs all {before:,} values and adds them up."
+    return f"Softmax turns the {count} scores into probabilities, and the largest is the answer."

@@ -1,19 +1,16 @@
-"""Which section of a network lies where, and a whole widget as one image."""
+"""Which section of a network lies where on the sheet, and the pad as a picture."""
 
 import math
 from collections.abc import Collection
 
 import numpy as np
-from PIL import Image
 
-from cnn_explorable.ink.pen import paint_strokes
 from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.colours import INK, RULE
-from cnn_explorable.pictures.marks import SHARPNESS, Outline, Picture, Rect
+from cnn_explorable.pictures.marks import Line, Outline, Picture, Rect
 from cnn_explorable.pictures.network.input_and_answer import SQUARE, AnswerSection, InputSection
 from cnn_explorable.pictures.network.maps import MapSection
 from cnn_explorable.pictures.network.vectors import ListSection
-from cnn_explorable.pictures.png import MARGIN, render, stacked
 from cnn_explorable.pictures.sections import HEADING, WIDTH, Section, Sheet, heading
 
 GUTTER = 28
@@ -53,21 +50,10 @@ def layers_sheet(network: Network, shown: Collection[str]) -> Sheet:
     return Sheet(WIDTH, sections)
 
 
-def pad_image(title: str, strokes: list[np.ndarray]) -> Image.Image:
+def pad_picture(title: str, strokes: list[np.ndarray], side: float = SQUARE) -> Picture:
     """The pad, with strokes from the unit square."""
-    whole, paper = Rect(0, 0, SQUARE, HEADING + SQUARE), Rect(0, HEADING, SQUARE, SQUARE)
+    whole, paper = Rect(0, 0, side, HEADING + side), Rect(0, HEADING, side, side)
+    points = [[(x * side, HEADING + y * side) for x, y in stroke.tolist()] for stroke in strokes]
     marks = [*heading(whole, title, ""), Outline(paper.grown(-1), RULE, 1)]
-    image = render(Picture.of(whole.width, whole.height, marks))
-    side = 4 * SQUARE * SHARPNESS
-    mask = Image.new("L", (side, side))
-    paint_strokes(mask, [stroke * side for stroke in strokes], side * PEN_WIDTH / 2)
-    image.paste(INK, (0, HEADING * SHARPNESS), mask.reduce(4))
-    return image
-
-
-def still(pad: Image.Image, rows: list[Picture], note: str) -> Image.Image:
-    """A whole widget as one image. The pad fills the room left of the first row."""
-    first = rows[0]._replace(height=max(rows[0].height, HEADING + SQUARE + 4))
-    image = stacked([first, Picture.of(WIDTH, 0, []), *rows[1:]], note)
-    image.paste(pad, (MARGIN * SHARPNESS, MARGIN * SHARPNESS))
-    return image
+    ink = [Line(stroke, INK, side * PEN_WIDTH) for stroke in points]
+    return Picture.of(whole.width, whole.height, [*marks, *ink])

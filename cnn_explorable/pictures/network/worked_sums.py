@@ -1,10 +1,11 @@
 """Each kind of layer's arithmetic for one cell, as the terms and signs of an equation."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from cnn_explorable.explain.arithmetic import Arithmetic
+from cnn_explorable.explain.arithmetic import STRONGEST, Arithmetic
 from cnn_explorable.explain.cells import INPUT
 from cnn_explorable.networks.layers import (
     Activation,
@@ -17,10 +18,16 @@ from cnn_explorable.networks.layers import (
     SoftmaxLayer,
 )
 from cnn_explorable.networks.stages import Stage
-from cnn_explorable.pictures.equations import Term, WeightedSum, rounded_term, term
-from cnn_explorable.pictures.marks import percent
+from cnn_explorable.pictures.equations import Part, Product, Term, WeightedSum, rounded_term, term
+from cnn_explorable.pictures.marks import number, percent
 from cnn_explorable.pictures.network.layer_names import words_for
-from cnn_explorable.pictures.rounding import digits, enough_decimals, rounded, rounded_to_average
+from cnn_explorable.pictures.rounding import (
+    adding_up_to,
+    digits,
+    enough_decimals,
+    rounded,
+    rounded_to_average,
+)
 
 _exact = partial(term, exact=True)
 
@@ -64,6 +71,30 @@ def _convolution(terms: dict[str, np.ndarray], value: float, source: str) -> lis
         caption = f"products, which sum to {digits(float(written.sum))}"
         return [*grids, _exact(caption, written.products), *bias]
     return [*grids, _exact("products", written.products), "→", _exact("sum", written.sum), *bias]
+
+
+def sum_over_maps(
+    patches: np.ndarray, weights: np.ndarray, result: float, room: float, bias: Any = 0, **look: Any
+) -> list[Part]:
+    """Each map's patch times its weights, as many of the largest as fit, and the rest together.
+
+    They are rounded so that with the `bias`, which is rounded already, they give `result`.
+    """
+    total = float(rounded(result, 2) - bias)
+    if number(total + float(bias)) != number(result):  # rounded twice, it crossed a half
+        total += np.sign(result - total - bias) / 100
+    exact = (patches * weights).sum(axis=(0, 1))
+    sums, count = adding_up_to(total, exact, 2), min(max(int(room - 58) // 116, 3), STRONGEST)
+    shown = np.argsort(-np.abs(exact), kind="stable")[:count]
+    parts: list[Part] = []
+    for channel in shown:
+        patch = term("", patches[..., channel], scale=np.abs(patches).max(), **look)
+        kernel = term("", weights[..., channel], scale=np.abs(weights).max())
+        parts += ["+", Product(f"map {channel}: {digits(sums[channel])}", patch, kernel)]
+    if len(sums) > count:
+        rest = rounded_term(f"other {len(sums) - count}", total - sums[shown].sum(), 2, **look)
+        parts += ["+", rest]
+    return parts[1:]
 
 
 def _dense(terms: dict[str, np.ndarray], value: float, source: str) -> list[Term | str]:

@@ -14,7 +14,7 @@ from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
 from cnn_explorable.networks.architectures import pretrained
 from cnn_explorable.networks.network import Network
-from cnn_explorable.pictures.marks import Picture, percent
+from cnn_explorable.pictures.marks import Picture, Point, percent
 from cnn_explorable.pictures.network.layout import ends_sheet
 from cnn_explorable.training.new_classes import (
     BASE,
@@ -30,7 +30,7 @@ from cnn_explorable.widgets.core.controls import Choice, next_class
 from cnn_explorable.widgets.core.files import Upload, download_link
 from cnn_explorable.widgets.core.jobs import Progress
 from cnn_explorable.widgets.core.pad_input import PadDrawing
-from cnn_explorable.widgets.core.view import ARROWS, Point
+from cnn_explorable.widgets.core.view import ARROWS
 from cnn_explorable.widgets.core.widget import InputWidget
 
 

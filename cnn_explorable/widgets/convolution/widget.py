@@ -11,15 +11,15 @@ from cnn_explorable.errors import InputError
 from cnn_explorable.explain.sliding import PRESETS, Slide, learned_filters
 from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.networks.network import Network
-from cnn_explorable.pictures.marks import Picture, number
+from cnn_explorable.pictures.marks import Picture, Point, number
 from cnn_explorable.widgets.convolution.filter_traits import OWN, FilterTraits
 from cnn_explorable.widgets.convolution.picture import SlideLayout, slide_picture, sum_picture
-from cnn_explorable.widgets.convolution.playback import TICKS_A_SECOND, PlaybackTimer
 from cnn_explorable.widgets.convolution.presets_picture import FilterPresets
 from cnn_explorable.widgets.core.checks import checked_place, stepped
 from cnn_explorable.widgets.core.controls import Choice
 from cnn_explorable.widgets.core.listening import fill, listen
-from cnn_explorable.widgets.core.view import ARROWS, Point
+from cnn_explorable.widgets.core.playback import TICKS_A_SECOND, PlaybackTimer
+from cnn_explorable.widgets.core.view import ARROWS
 
 _SLIDE, _SUM, _PRESETS = range(3)
 _FASTEST = 100

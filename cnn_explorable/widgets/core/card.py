@@ -6,9 +6,11 @@ from functools import partial
 from typing import Any
 
 import ipywidgets
+from anywidget._util import repr_mimebundle
 from PIL import Image
 
 from cnn_explorable.ipython.cell_outputs import cell_outputs
+from cnn_explorable.pictures.marks import SHARPNESS
 from cnn_explorable.pictures.png import bundle
 from cnn_explorable.widgets.core.jobs import Jobs, call_later
 from cnn_explorable.widgets.core.kernel_patches import acknowledge_every_widget_message
@@ -23,6 +25,8 @@ _GRACE_SECONDS = 2  # a cell that is moved loses its views for a moment
 
 class Card(ipywidgets.VBox):
     """Works until it is closed, or is neither shown nor referred to. Then it is freed."""
+
+    _ipython_display_ = None  # that of ipywidgets 7 would leave the picture out
 
     def __init__(self, state: State) -> None:
         self.state, self.jobs = state, Jobs(state)
@@ -39,12 +43,15 @@ class Card(ipywidgets.VBox):
     def fill(self, children: list[ipywidgets.Widget]) -> None:
         self.children = [self._style, *children, self._summary]
 
+    def switch_class(self, name: str, on: bool) -> None:
+        (self.add_class if on else self.remove_class)(name)
+
     def describe(self, summary: str) -> None:
         """Tell screen readers the widget's state."""
         self._summary.value = f'<p role="status">{html.escape(summary)}</p>'
 
-    def picture(self, note: str = "") -> Image.Image:
-        """What the widget shows now, as an image."""
+    def picture(self, note: str = "", scale: float = SHARPNESS) -> Image.Image:
+        """What the widget shows now, with `scale` pixels to each of the page's."""
         raise NotImplementedError
 
     def close(self) -> None:
@@ -61,7 +68,7 @@ class Card(ipywidgets.VBox):
         ipywidgets.VBox.close(self)
 
     def _fade_if_stale(self, _: object = None) -> None:
-        (self.add_class if self.state.stale else self.remove_class)("cx-stale")
+        self.switch_class("cx-stale", bool(self.state.stale))
 
     def _views_changed(self, change: Any) -> None:
         if not change.new:
@@ -70,11 +77,12 @@ class Card(ipywidgets.VBox):
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"  # fixed, so that stored notebooks can be compared
 
-    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """The widget, and a picture of it for readers without a kernel."""
         cell_outputs.keep(self)
         still, sizes = bundle(self.picture(STILL_NOTE))
-        return super()._repr_mimebundle_(**options) | still, sizes
+        live, for_colab = repr_mimebundle(self.model_id, repr(self))
+        return live | still, sizes | for_colab
 
 
 def _release_if_unseen(reference: "weakref.ref[Card]") -> None:

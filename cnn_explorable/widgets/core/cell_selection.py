@@ -5,9 +5,10 @@ from typing import Any
 import traitlets
 
 from cnn_explorable.explain.cells import Cell
+from cnn_explorable.pictures.marks import Point
 from cnn_explorable.pictures.sections import Sheet
 from cnn_explorable.widgets.core.checks import checked_cell
-from cnn_explorable.widgets.core.view import ARROWS, Point
+from cnn_explorable.widgets.core.view import ARROWS
 from cnn_explorable.widgets.core.widget import InputWidget
 
 

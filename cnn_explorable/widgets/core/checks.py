@@ -17,6 +17,12 @@ def checked_choice(name: str, value: Any, choices: Collection[str]) -> str:
     return value
 
 
+def checked_number(name: str, value: float, least: float, most: float) -> float:
+    if not least <= value <= most:
+        raise InputError(f"{name} must be from {least:g} to {most:g}, not {value!r}.")
+    return value
+
+
 def checked_data(data: Any) -> Dataset | Examples | None:
     if not isinstance(data, Dataset | Examples | None):
         raise InputError(f"data must be a data set or Examples, not {type(data).__name__}.")

@@ -1,4 +1,4 @@
-"""A dropdown that Python fills, and what a key does to a choice."""
+"""A dropdown that Python fills, a fold, and what a key does to a choice."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -24,6 +24,16 @@ class Choice(ipywidgets.Dropdown):
         if (listed := tuple(options)) != self.options:
             fill(self, options=listed)
         fill(self, value=value if listed else None, disabled=len(listed) < 2)
+
+
+class Fold(ipywidgets.VBox):
+    """Shows `content` while `opened` is on. Colab cannot show ipywidgets' Accordion."""
+
+    def __init__(self, title: str, content: ipywidgets.Widget) -> None:
+        self.opened = ipywidgets.ToggleButton(description=title).add_class("cx-fold")
+        shown = (self.opened, "value"), (content.layout, "display")
+        ipywidgets.dlink(*shown, lambda opened: None if opened else "none")
+        super().__init__([self.opened, content])
 
 
 def next_class(classes: Sequence[str], chosen: str, key: str) -> str:

@@ -18,11 +18,10 @@ class ExamplePicker(ipywidgets.HBox):
     def __init__(self, state: State, data: Dataset | Examples | None) -> None:
         self.state, self._data = state, data
         self._rng = np.random.default_rng(0)
-        self._class = ipywidgets.Dropdown(tooltip="Show an image of this class")
-        self._index = ipywidgets.IntText(description="no.", tooltip="Show the image at this index")
+        self._class = ipywidgets.Dropdown(description="Data set")
+        self._index = ipywidgets.IntText(description="no.")
         self._random = ipywidgets.Button(description="Random", tooltip="Another of this class")
-        label = ipywidgets.Label("Data set:")
-        self._controls = ipywidgets.HBox([label, self._class, self._index, self._random])
+        self._controls = ipywidgets.HBox([self._class, self._index, self._random])
         self._controls.add_class("cx-row").add_class("cx-picker")
         self._caption = ipywidgets.HTML().add_class("cx-caption")
         self._show_caption()

@@ -4,8 +4,9 @@ import asyncio
 import signal
 import threading
 import weakref
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
 from typing import Any
 
 import ipywidgets
@@ -32,9 +33,36 @@ def acknowledge_every_widget_message() -> None:
     kernel.dispatch_shell = acknowledging
 
 
+@contextmanager
+def widget_messages_let_through() -> Iterator[None]:
+    """While a cell awaits. ipykernel 6, as on Colab, would queue them until the cell has ended."""
+    kernel: Any = getattr(get_ipython(), "kernel", None)
+    if not hasattr(kernel, "schedule_dispatch"):
+        yield
+        return
+    enqueue = partial(kernel.schedule_dispatch, kernel.dispatch_shell)
+
+    def receive(frames: list[Any]) -> None:
+        senders, parts = kernel.session.feed_identities(frames, copy=False)
+        if kernel.session.unpack(parts[1].bytes)["msg_type"] != "comm_msg":
+            return enqueue(frames)
+        message = kernel.session.deserialize(parts, copy=False)  # which checks its signature
+        kernel.comm_manager.comm_msg(kernel.shell_stream, senders, message)
+        return kernel._publish_status("idle", "shell", message)
+
+    kernel.shell_stream.on_recv(receive, copy=False)
+    try:
+        yield
+    finally:
+        kernel.shell_stream.on_recv(enqueue, copy=False)
+
+
 def register_weakly(widget: ipywidgets.Widget) -> None:
     """ipywidgets keeps every widget until it is closed. Let Python free this one, and close it."""
-    registry = getattr(ipywidgets.widgets.widget, "_instances", None)
+    home = ipywidgets.widgets.widget
+    registry = (
+        home._instances if hasattr(home, "_instances") else getattr(home.Widget, "widgets", None)
+    )
     if registry is None or widget.comm is None or not hasattr(widget, "_handle_msg"):
         return
     handler = weakref.WeakMethod(widget._handle_msg)

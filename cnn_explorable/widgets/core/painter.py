@@ -13,11 +13,11 @@ import ipywidgets
 import numpy as np
 from ipycanvas.canvas import COMMANDS, Canvas, _CanvasManager
 
-from cnn_explorable.pictures.colours import CLEAR
+from cnn_explorable.pictures.colours import CLEAR, dark_colour
 from cnn_explorable.pictures.marks import (
-    SHARPNESS,
     Box,
     Cells,
+    Dots,
     Line,
     Mark,
     Outline,
@@ -37,29 +37,31 @@ class Painter:
 
     def __init__(self) -> None:
         self.manager = _CanvasManager()
-        self.canvas, self._unseen = (
+        self.canvas, self.unseen = (
             Canvas(_canvas_manager=self.manager, width=1, height=1) for _ in range(2)
         )
-        free_when_unused(self._unseen)
+        free_when_unused(self.unseen)
         self._painted: dict[Rect, Panel] = {}
+        self._look: object = None
 
-    def paint(self, picture: Picture, *, afresh: bool = False) -> None:
+    def paint(self, picture: Picture, scale: int, dark: bool, *, afresh: bool = False) -> None:
         """Send the panels that differ from those on the canvas or, `afresh`, all of them."""
         if self.canvas.comm is None:  # closed
             return
         panels = {panel.rect: panel for panel in picture.panels}
-        afresh = afresh or panels.keys() != self._painted.keys()
+        look = picture.width, picture.height, scale, dark, list(panels)
+        afresh, self._look = afresh or look != self._look, look
         changed = [p for p in picture.panels if afresh or p != self._painted[p.rect]]
         self._painted = panels
         if afresh:
-            self.canvas.width = round(picture.width * SHARPNESS)
-            self.canvas.height = round(picture.height * SHARPNESS)
+            self.canvas.width = round(picture.width * scale)
+            self.canvas.height = round(picture.height * scale)
         elif not changed:
             return
-        frame = _Frame(self._unseen)
+        frame = _Frame(self.unseen, dark)
         frame.load([mark for panel in changed for mark in panel.marks if isinstance(mark, Cells)])
         frame.call("switchCanvas", _reference(self.canvas))
-        frame.call("setTransform", SHARPNESS, 0, 0, SHARPNESS, 0, 0)
+        frame.call("setTransform", scale, 0, 0, scale, 0, 0)
         frame.set(image_smoothing_enabled=False)
         for rect in (
             [Rect(0, 0, picture.width, picture.height)] if afresh else [p.rect for p in changed]
@@ -83,10 +85,10 @@ def _brief(number: float) -> float:
 class _Frame:
     """One message in ipycanvas's wire format: [command, arguments, number of buffers]."""
 
-    def __init__(self, unseen: Canvas) -> None:
+    def __init__(self, unseen: Canvas, dark: bool) -> None:
         self.commands: list[list[Any]] = []
         self.buffers: list[bytes] = []
-        self._unseen = unseen
+        self._unseen, self._dark = unseen, dark
         self._places: dict[Cells, tuple[int, int]] = {}
         self._style: dict[str, Any] = {}
 
@@ -96,7 +98,7 @@ class _Frame:
         for palette in dict.fromkeys(grid.palette for grid in grids):
             own = [grid for grid in grids if grid.palette == palette]
             sheet, places = packed(own)
-            image = sheet.image()
+            image = sheet.image(self._dark)
             self.call("switchCanvas", _reference(unseen))
             self.call("clearRect", 0, top, image.width + 1, image.height + 1)
             self.commands.append([COMMANDS["putImageData"], [0, top], 1])
@@ -109,6 +111,12 @@ class _Frame:
         brief = [_brief(part) if isinstance(part, float) else part for part in arguments]
         self.commands.append([COMMANDS[command], brief])
 
+    def call_with_arrays(self, command: str, arrays: list[np.ndarray], *numbers: float) -> None:
+        """In binary, which takes half the room."""
+        named = [{"shape": a.shape, "dtype": "float32", "idx": n} for n, a in enumerate(arrays)]
+        self.commands.append([COMMANDS[command], [*named, *numbers], len(arrays)])
+        self.buffers += [array.astype(np.float32).tobytes() for array in arrays]
+
     def set(self, **style: Any) -> None:
         for name, value in style.items():
             if self._style.get(name) != value:
@@ -116,25 +124,32 @@ class _Frame:
         self._style |= style
 
     def draw(self, mark: Mark) -> None:
+        colour = "" if isinstance(mark, Cells) else mark.colour
+        colour = dark_colour(colour) if self._dark else colour
         match mark:
-            case Text(x, y, text, size, colour, align, bold):
+            case Text(x, y, text, size, _, align, bold):
                 font = f"{600 if bold else 400} {size}px {_FONTS}"
                 self.set(font=font, fill_style=colour, text_align=align)
                 # The browser's font may be wider than the one that the layout measured.
                 limit = [round(mark.width + 1)] if len(text) > 4 else []
                 self.call("fillText", text, round(x, 1), round(y, 1), *limit)
-            case Box(rect, colour):
+            case Box(rect):
                 self.set(fill_style=colour)
                 self.call("fillRect", *rect)
-            case Outline(rect, colour, width):
+            case Outline(rect, _, width):
                 self.set(stroke_style=colour, line_width=width)
                 self.call("strokeRect", *rect.grown(width / 2))
-            case Line(points, colour, width):
+            case Line(points, _, width):
                 self.set(stroke_style=colour, line_width=width)
-                flat = np.array(points, np.float32).ravel()  # in binary, which takes half the room
-                array = {"shape": flat.shape, "dtype": "float32", "idx": 0}
-                self.commands.append([COMMANDS["strokeLines"], [array], 1])
-                self.buffers.append(flat.tobytes())
+                self.call_with_arrays("strokeLines", [np.ravel(points)])
+            case Dots(points, radius, _, ring) if points:
+                self.set(
+                    **{"stroke_style": colour, "line_width": ring}
+                    if ring
+                    else {"fill_style": colour}
+                )
+                command = "strokeCircles" if ring else "fillCircles"
+                self.call_with_arrays(command, list(np.transpose(points)), radius)
             case Cells(rect, columns, shades):
                 across, down = rect.width / columns, rect.height * columns / len(shades)
                 x, y = self._places[mark]

@@ -17,10 +17,14 @@ class PlaybackTimer(ipywidgets.Box):
     """
 
     def __init__(self, on_tick: Callable[[], None]) -> None:
-        self.pointer = Pointer()
-        self.pointer.observe(lambda _: on_tick(), "width")
+        self.pointer = Pointer(keys_used=[])
+        self.pointer.observe(lambda _: on_tick(), "screen")
         super().__init__([self.pointer])
         self.add_class("cx-timer")
+
+    @property
+    def running(self) -> bool:
+        return "cx-ticking" in self._dom_classes
 
     def run(self, running: bool) -> None:
         (self.add_class if running else self.remove_class)("cx-ticking")

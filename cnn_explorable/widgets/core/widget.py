@@ -11,11 +11,11 @@ from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.networks.architectures import pretrained
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
-from cnn_explorable.pictures.marks import Picture
+from cnn_explorable.pictures.marks import SHARPNESS, Picture, Point
 from cnn_explorable.pictures.network.input_and_answer import SQUARE, InputSection
-from cnn_explorable.pictures.network.layout import pad_image, still
-from cnn_explorable.pictures.png import render
-from cnn_explorable.pictures.sections import Sheet
+from cnn_explorable.pictures.network.layout import pad_picture
+from cnn_explorable.pictures.png import stacked
+from cnn_explorable.pictures.sections import WIDTH, Sheet
 from cnn_explorable.widgets.core.card import Card, Problem
 from cnn_explorable.widgets.core.checks import checked_data
 from cnn_explorable.widgets.core.example_picker import ExamplePicker
@@ -23,7 +23,7 @@ from cnn_explorable.widgets.core.listening import fill, is_muted, listen, muted
 from cnn_explorable.widgets.core.pad_input import CharacterPad
 from cnn_explorable.widgets.core.parts import free_when_unused
 from cnn_explorable.widgets.core.state import State
-from cnn_explorable.widgets.core.view import Point, View, show_all
+from cnn_explorable.widgets.core.view import View, show_all
 
 Built = TypeVar("Built")
 
@@ -113,6 +113,7 @@ class InputWidget(Card):
         beside = [self._views[0], self.picker] if self.pad else [self._views[0]]
         left = self.pad or self._input.add_class("cx-pad")
         top = ipywidgets.HBox([left, ipywidgets.VBox(beside).add_class("cx-beside")])
+        top.add_class("cx-top")
         rows = (
             [ipywidgets.Box(controls).add_class("cx-row").add_class("cx-options")]
             if controls
@@ -170,10 +171,15 @@ class InputWidget(Card):
                 self._input.show(sheet.picture(sheet.panels(self.reading), None))
             self.describe(self.state.stale or self.summary())
 
-    def picture(self, note: str = "") -> Image.Image:
-        pad = self.pad
-        left = pad_image(pad.paper.title, pad.strokes) if pad else render(self._input.picture)
-        return still(left, [view.picture for view in self._views], note)
+    def still_pictures(self) -> list[Picture]:
+        """At the usual width, whatever the page's."""
+        return [view.picture for view in self._views]
+
+    def picture(self, note: str = "", scale: float = SHARPNESS) -> Image.Image:
+        pad, (first, *others) = self.pad, self.still_pictures()
+        left = pad_picture(pad.paper.title, pad.strokes) if pad else self._input.picture
+        first = first._replace(height=max(first.height, left.height + 4))
+        return stacked([first, Picture.of(WIDTH, 0, []), *others], note, scale, inset=(left, 0))
 
     def _state_changed(self, change: Any) -> None:
         if change.name != "network" or self.reading is None:  # else a new reading has redrawn it

@@ -17,7 +17,7 @@ from cnn_explorable.explain.neurons import (
     with_random_dense,
 )
 from cnn_explorable.networks.network import Network
-from cnn_explorable.pictures.marks import Picture
+from cnn_explorable.pictures.marks import Picture, Point
 from cnn_explorable.pictures.network.inspector import caption, inspector, value_text
 from cnn_explorable.pictures.network.layout import ends_sheet, layers_sheet
 from cnn_explorable.pictures.sections import outlined_sheet
@@ -28,7 +28,7 @@ from cnn_explorable.widgets.core.checks import (
     checked_layer,
 )
 from cnn_explorable.widgets.core.controls import Choice
-from cnn_explorable.widgets.core.view import ARROWS, Point
+from cnn_explorable.widgets.core.view import ARROWS
 from cnn_explorable.widgets.core.widget import InputWidget
 from cnn_explorable.widgets.dense_layers.picture import neuron_picture, neuron_sheet
 
@@ -96,7 +96,7 @@ class DenseLayers(InputWidget):
     def summary(self) -> str:
         if self._read is None or self._arithmetic is None:
             return "Nothing to read yet."
-        title, place, _ = caption(self.network, self._arithmetic)
+        title, place, _ = caption(self.network, self._arithmetic.cell)
         answer = f"With {self.weights} weights, read as {self._read.label}."
         return f"{answer} {title}, {place}: {value_text(self._arithmetic)}."
 

@@ -31,7 +31,7 @@ _MIXTURES = blend(np.array(list(np.ndindex(_STEPS + 1, _STEPS + 1))) / _STEPS)
 def _mixed(rect: Rect, steps: np.ndarray) -> Cells:
     """From (rows, columns, 2) steps of the two inks. A palette's entry 0 is the transparent one."""
     entries = (1 + steps @ [_STEPS + 1, 1]).astype(np.uint8)
-    return Cells(rect, entries.shape[1], entries.tobytes(), bytes(3) + _MIXTURES.tobytes())
+    return Cells(rect, entries.shape[1], entries.tobytes(), b"\xff" * 3 + _MIXTURES.tobytes())
 
 
 class Overlay:

@@ -13,14 +13,14 @@ from cnn_explorable.explain.cells import INPUT, Cell, maps_of
 from cnn_explorable.explain.map_choice import activated, crossing_pair, distinct_maps
 from cnn_explorable.networks.layers import Conv, Pool
 from cnn_explorable.pictures.colours import GREEN
-from cnn_explorable.pictures.marks import Outline, Picture, Rect
+from cnn_explorable.pictures.marks import Outline, Picture, Point, Rect
 from cnn_explorable.pictures.network.input_and_answer import SQUARE, InputSection
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
 from cnn_explorable.pictures.sections import WIDTH, Sheet
 from cnn_explorable.widgets.core.checks import checked_channels
 from cnn_explorable.widgets.core.controls import Choice
 from cnn_explorable.widgets.core.layer_selection import LayerSelection
-from cnn_explorable.widgets.core.view import ARROWS, Point
+from cnn_explorable.widgets.core.view import ARROWS
 from cnn_explorable.widgets.feature_maps.overlay_picture import Overlay
 from cnn_explorable.widgets.feature_maps.picture import (
     ChosenMaps,
@@ -90,7 +90,7 @@ class FeatureMaps(LayerSelection):
         arithmetic = explain(network, reading, cell) if reading and cell else None
         top, large = (self._sheets[n].picture(self._panels[n], arithmetic) for n in (_TOP, _LARGE))
         cursor = [] if self._cursor is None else [thumbnail_tiles(self.shape).tile(self._cursor)]
-        small = self._thumbnails._replace(outlines=[Outline(rect, GREEN) for rect in cursor])
+        small = self._thumbnails._replace(overlay=[Outline(rect, GREEN) for rect in cursor])
         return [
             top,
             small,

@@ -18,14 +18,16 @@ from cnn_explorable.pictures.tiles import Tiles, snapped
 
 PATCHES = 8
 HEIGHT = 174
-_SIDE, _PITCH, _LEFT, _ACCURACY = 56, 64, 196, 170
+_SIDE, _PITCH, _LEFT, _ACCURACY = 56, 60, 176, 150
+_IDEAL = _LEFT + PATCHES * _PITCH + 8
+_UPPER, _LOWER = HEADING + 2, HEADING + _SIDE + 8
 
 
 def map_panel(values: np.ndarray) -> Panel:
     """What the filter makes of the input."""
-    area, scale = Rect(0, 0, _LEFT - 56, HEIGHT), float(np.abs(values).max())
-    cell = snapped(2 * _SIDE + 8) / len(values)
-    marks = heading(area, "Its map", "of your input")
+    area, scale = Rect(0, 0, _LEFT - 54, HEIGHT), float(np.abs(values).max())
+    cell = snapped(2 * _SIDE + 4) / len(values)
+    marks = heading(area, "Its map", "")
     marks.append(Cells.at(0, HEADING + 2, signed_shades(values, scale), snapped(cell)))
     marks.append(Text(0, HEIGHT - 11, f"full colour is ±{number(scale)}", 11, MUTED))
     return Panel(area, marks)
@@ -33,25 +35,34 @@ def map_panel(values: np.ndarray) -> Panel:
 
 def patch_panel(channel: int, patches: list[Patch], note: str) -> Panel:
     """Each patch enlarged, above the image that it is from."""
-    area = Rect(_LEFT - 56, 0, PATCHES * _PITCH + 56, HEIGHT)
+    area = Rect(_LEFT - 54, 0, PATCHES * _PITCH + 54, HEIGHT)
     marks = heading(
-        area._replace(x=_LEFT, width=area.width - 56), f"What excites filter {channel} most", note
+        Rect(_LEFT, 0, PATCHES * _PITCH, HEADING), f"What excites filter {channel} most", note
     )
-    top, lower = HEADING + 2, HEADING + _SIDE + 8
-    names = (("patch", top + 32), ("found in", lower + 32), ("value", HEIGHT - 11))
+    names = (("patch", _UPPER + 32), ("found in", _LOWER + 32), ("value", HEIGHT - 11))
     marks += [Text(_LEFT - 7, y, name, 11, MUTED, "right") for name, y in names if patches]
-    grids, outlines = [], []
-    for place, (image, region, value) in enumerate(patches):
-        x, shades = _LEFT + place * _PITCH, ink_shades(image)
-        tiles = Tiles(x, lower, len(image), 1, 1, _SIDE / len(image))
-        grids.append(tiles.mosaic(shades[..., None]))
-        marks.append(Text(x + _SIDE / 2, HEIGHT - 11, number(value), 11, INK, "center"))
-        if region:
-            _, first, last = region
-            patch = shades[first[0] : last[0] + 1, first[1] : last[1] + 1]
-            grids.append(Cells.at(x, top, patch, snapped(_SIDE / max(patch.shape))))
-            outlines.append(Outline(tiles.rect(first, last), GREEN, 1.5))
-    return Panel(area, [*marks, *grids, *outlines])
+    for place, patch in enumerate(patches):
+        marks += _patch(patch, _LEFT + place * _PITCH)
+    return Panel(area, marks)
+
+
+def ideal_panel(patch: Patch) -> Panel:
+    """In no image of the data: it is grown from blank paper."""
+    area = Rect(_IDEAL - 4, 0, _SIDE + 8, HEIGHT)
+    return Panel(area, [Text(_IDEAL, 17, "Its ideal", 14, bold=True), *_patch(patch, _IDEAL)])
+
+
+def _patch(patch: Patch, x: float) -> list[Mark]:
+    (image, region, value), shades = patch, ink_shades(patch.image)
+    tiles = Tiles(x, _LOWER, len(image), 1, 1, _SIDE / len(image))
+    marks: list[Mark] = [tiles.mosaic(shades[..., None])]
+    marks.append(Text(x + _SIDE / 2, HEIGHT - 11, number(value), 11, INK, "center"))
+    if region:
+        _, first, last = region
+        part = shades[first[0] : last[0] + 1, first[1] : last[1] + 1]
+        marks.append(Cells.at(x, _UPPER, part, snapped(_SIDE / max(part.shape))))
+        marks.append(Outline(tiles.rect(first, last), GREEN, 1.5))
+    return marks
 
 
 def accuracy_panel(rows: list[tuple[str, float | None]], waiting: str) -> Panel:

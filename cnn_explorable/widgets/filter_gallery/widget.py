@@ -9,16 +9,16 @@ from PIL import Image
 
 from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.explain.cells import maps_of
-from cnn_explorable.explain.filters import Off, convolutions, switched_off
+from cnn_explorable.explain.filters import Off, convolutions, ideal_patch, switched_off
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
-from cnn_explorable.pictures.marks import Panel, Picture, Rect, counted, percent
+from cnn_explorable.pictures.marks import SHARPNESS, Panel, Picture, Point, Rect, counted, percent
 from cnn_explorable.pictures.network.input_and_answer import SQUARE, AnswerSection
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading
 from cnn_explorable.widgets.core.checks import checked_channels, checked_layer
 from cnn_explorable.widgets.core.controls import Choice
-from cnn_explorable.widgets.core.view import ARROWS, Point
+from cnn_explorable.widgets.core.view import ARROWS
 from cnn_explorable.widgets.core.widget import InputWidget
 from cnn_explorable.widgets.filter_gallery.filters_picture import Gallery, large_filter
 from cnn_explorable.widgets.filter_gallery.measuring import FilterMeasurer
@@ -26,6 +26,7 @@ from cnn_explorable.widgets.filter_gallery.top_patches_picture import (
     HEIGHT,
     PATCHES,
     accuracy_panel,
+    ideal_panel,
     map_panel,
     patch_panel,
 )
@@ -122,10 +123,10 @@ class FilterGallery(InputWidget):
         accuracy = "" if self.accuracy is None else f" Accuracy {self.accuracy:.1%}."
         return f"{self.layer}, filter {self._shown()}. {self._off_text()}. {answer}{accuracy}"
 
-    def picture(self, note: str = "") -> Image.Image:
+    def picture(self, note: str = "", scale: float = SHARPNESS) -> Image.Image:
         if self.layer:  # a still cannot wait for a job
             self._measurer.finish(self.network, self.off)
-        return super().picture(note)
+        return super().picture(note, scale)
 
     def on_point(self, picture: int, place: Point | None) -> None:
         self.pointed = self._gallery.filter_at(*place) if place and self.layer else None
@@ -177,9 +178,11 @@ class FilterGallery(InputWidget):
         if self.off:
             rows.append((self._off_text(), self.accuracy))
         measurable = not done or (sample and sample.accuracy is not None)
+        ideal = partial(ideal_patch, self.network, self.layer, shown)
         panels = [
             map_panel(maps_of(self.network, self._changed_reading, self.layer)[..., shown]),
             patch_panel(shown, patches, sample.title if sample else note),
+            ideal_panel(self.cached("ideal", (self.layer, shown), ideal)),
             accuracy_panel(rows, "measuring…" if measurable else "needs labels"),
         ]
         return Picture(WIDTH, HEIGHT, panels, [])

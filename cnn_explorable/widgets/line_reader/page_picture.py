@@ -17,6 +17,7 @@ from cnn_explorable.pictures.colours import (
     PANEL,
     PAPER,
     RULE,
+    TRUE_COLOURS,
 )
 from cnn_explorable.pictures.marks import (
     SHARPNESS,
@@ -91,7 +92,7 @@ def _view(
 def _as_cells(view: Image.Image, rect: Rect) -> Cells:
     """In a palette of its own, after the transparent entry."""
     few = view.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE)
-    palette = bytes([255] * 3 + (few.getpalette() or []))
+    palette = TRUE_COLOURS + bytes(few.getpalette() or [])
     return Cells(rect, view.width, (np.asarray(few) + 1).tobytes(), palette)
 
 

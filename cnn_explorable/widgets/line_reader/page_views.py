@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from cnn_explorable.ink.lines.writing import Writing
-from cnn_explorable.widgets.core.view import ARROWS, Point, View, show_all
+from cnn_explorable.pictures.marks import Point
+from cnn_explorable.widgets.core.view import ARROWS, View, show_all
 from cnn_explorable.widgets.line_reader.characters_picture import line_picture, place_at
 from cnn_explorable.widgets.line_reader.page_picture import PageLayout, lay_out, page_picture
 

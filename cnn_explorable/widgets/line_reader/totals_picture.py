@@ -6,7 +6,6 @@ from cnn_explorable.ink.lines.amounts import written
 from cnn_explorable.ink.lines.writing import TextLine, Writing
 from cnn_explorable.pictures.colours import INK, MUTED, ORANGE, RULE
 from cnn_explorable.pictures.marks import (
-    SHARPNESS,
     Box,
     Mark,
     Outline,
@@ -15,7 +14,7 @@ from cnn_explorable.pictures.marks import (
     Text,
     counted,
 )
-from cnn_explorable.pictures.png import MARGIN, render, stacked
+from cnn_explorable.pictures.png import stacked
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading
 
 SPACING_HINT = "Keep characters apart: joined-up words are out of its reach."
@@ -41,16 +40,15 @@ def total_words(writing: Writing | None) -> tuple[str, str]:
 
 
 def line_reader_image(
-    writing: Writing | None, page: Picture, tiles: Picture, note: str
+    writing: Writing | None, page: Picture, tiles: Picture, note: str, scale: float
 ) -> Image.Image:
     """The whole widget as one image, without its pad."""
     top, text = HEADING + 6, _text_picture(writing, WIDTH - page.width - 28)
     title = Picture.of(
         WIDTH, top, heading(Rect(0, 0, WIDTH, top), "A line of writing", SPACING_HINT)
     )
-    image = stacked([title, text._replace(height=max(text.height, page.height) + 8), tiles], note)
-    image.paste(render(page), (MARGIN * SHARPNESS, (MARGIN + top) * SHARPNESS))
-    return image
+    rows = [title, text._replace(height=max(text.height, page.height) + 8), tiles]
+    return stacked(rows, note, scale, inset=(page, top))
 
 
 def _text_picture(writing: Writing | None, width: float) -> Picture:

@@ -18,6 +18,7 @@ from cnn_explorable.ink.lines.samples import sample_receipt, write_lines
 from cnn_explorable.ink.lines.writing import NoWritingError, Writing
 from cnn_explorable.networks.architectures import pretrained
 from cnn_explorable.networks.network import Network
+from cnn_explorable.pictures.marks import SHARPNESS
 from cnn_explorable.widgets.core.card import Card, Problem
 from cnn_explorable.widgets.core.controls import Choice
 from cnn_explorable.widgets.core.pad_input import PadDrawing, PadInput
@@ -94,9 +95,9 @@ class LineReader(Card):
         self._corrections.note(self._page.sheet, self.writing.corrected({line: text}), line)
         self._refresh()
 
-    def picture(self, note: str = "") -> Image.Image:
+    def picture(self, note: str = "", scale: float = SHARPNESS) -> Image.Image:
         return line_reader_image(
-            self.writing, self.views.page.picture, self.views.tiles.picture, note
+            self.writing, self.views.page.picture, self.views.tiles.picture, note, scale
         )
 
     def _example(self) -> Any:

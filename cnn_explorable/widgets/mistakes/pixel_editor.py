@@ -3,10 +3,9 @@
 import numpy as np
 
 from cnn_explorable.ink.framing import SIDE
-from cnn_explorable.pictures.marks import Picture
+from cnn_explorable.pictures.marks import Picture, Point
 from cnn_explorable.widgets.core.controls import next_place
 from cnn_explorable.widgets.core.state import State
-from cnn_explorable.widgets.core.view import Point
 from cnn_explorable.widgets.mistakes.editor_picture import BRUSH, PIXELS, editor_picture
 
 Pixel = tuple[int, int]

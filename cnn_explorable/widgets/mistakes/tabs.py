@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from cnn_explorable.explain.confusions import Confusions, Pair, Quiz
-from cnn_explorable.pictures.marks import Picture
+from cnn_explorable.pictures.marks import Picture, Point
 from cnn_explorable.widgets.core.controls import next_place
-from cnn_explorable.widgets.core.view import ARROWS, Point
+from cnn_explorable.widgets.core.view import ARROWS
 from cnn_explorable.widgets.mistakes.matrix_picture import (
     GALLERY,
     confusions_picture,

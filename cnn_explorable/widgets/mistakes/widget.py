@@ -13,12 +13,11 @@ from cnn_explorable.errors import InputError
 from cnn_explorable.explain.confusions import Confusions, Pair, score
 from cnn_explorable.networks.default_data import NO_DATA, data_for
 from cnn_explorable.networks.network import Network
-from cnn_explorable.pictures.marks import Picture
+from cnn_explorable.pictures.marks import SHARPNESS, Picture, Point
 from cnn_explorable.widgets.core.checks import checked_choice
 from cnn_explorable.widgets.core.jobs import Progress, to_the_end
-from cnn_explorable.widgets.core.view import Point
 from cnn_explorable.widgets.core.widget import InputWidget
-from cnn_explorable.widgets.mistakes.accuracy_chart import accuracy_figure, accuracy_picture
+from cnn_explorable.widgets.mistakes.accuracy_picture import accuracy_picture
 from cnn_explorable.widgets.mistakes.matrix_picture import message
 from cnn_explorable.widgets.mistakes.pixel_editor import PixelEditor
 from cnn_explorable.widgets.mistakes.tabs import MatrixTab, QuizTab
@@ -45,7 +44,6 @@ class Mistakes(InputWidget):
             self.network.check_examples(validation_images(data)[0])
         self._editor, self._progress = PixelEditor(self.state), Progress(self.jobs)
 
-        self._chart = ipywidgets.Output().add_class("cx-chart")
         self._more = self.button("Show more", self.more)
         self.confusions: Confusions | None = None
         views = ipywidgets.ToggleButtons(options=list(_VIEWS.items()))
@@ -58,13 +56,10 @@ class Mistakes(InputWidget):
             ],
             [*controls, self.button("Undo edits", self._editor.undo), self._progress],
         )
-        self.children = [*self.children, self._chart]
         self.add_class("cx-choices")
         self._finish()
-        if self.confusions:
-            self._figure()  # plotly's first is slow to build, and should not hold up a click
-            if self.state is not getattr(network, "state", network):
-                self._matrix.send(0) if len(self.confusions.rows()) else self.send(0)
+        if self.confusions and self.state is not getattr(network, "state", network):
+            self._matrix.send(0) if len(self.confusions.rows()) else self.send(0)
 
     def send(self, index: int) -> None:
         """Make the image at `index` of the scored examples the shared input."""
@@ -90,19 +85,16 @@ class Mistakes(InputWidget):
         self.redraw()
 
     def adapt(self, network: Network) -> None:
-        self.confusions, self._charted = None, False
+        self.confusions = None
         if self.cell and not set(self.cell) <= set(network.classes):
             self.cell = None
         self._waiting = "Reading the images…"
         self._progress.run(self._scoring(network), self._show)
 
     def pictures(self) -> list[Picture]:
-        confusions, charted = self.confusions, bool(self.confusions) and self.view == "classes"
+        confusions = self.confusions
         self._more.description = "New quiz" if self.view == "quiz" else "Show more"
-        self._more.disabled = charted or confusions is None
-        self._views[1].layout.display = "none" if charted else None
-        if charted != self._charted or not charted:  # plotly must be in sight to measure its place
-            self._charted, self._chart.outputs = charted, self._figure() if charted else ()
+        self._more.disabled = self.view == "classes" or confusions is None
         if confusions is None:
             return [self._editor.picture(), message(self._waiting)]
         pair = self.cell and tuple(map(self.network.classes.index, self.cell))
@@ -111,9 +103,9 @@ class Mistakes(InputWidget):
         below = self._tab.picture() if self._tab else accuracy_picture(confusions)
         return [self._editor.picture(), below]
 
-    def picture(self, note: str = "") -> Image.Image:
+    def picture(self, note: str = "", scale: float = SHARPNESS) -> Image.Image:
         self._finish()
-        return super().picture(note)
+        return super().picture(note, scale)
 
     def summary(self) -> str:
         answer = f"Read as {self.reading.label}." if self.reading else "Nothing to read yet."
@@ -174,11 +166,6 @@ class Mistakes(InputWidget):
         if self.confusions is None:
             raise InputError(NO_DATA)
         return self.confusions
-
-    def _figure(self) -> tuple[dict[str, Any], ...]:
-        figure = accuracy_figure(self._scored()).to_dict() | {"config": {"displayModeBar": False}}
-        data = {"application/vnd.plotly.v1+json": figure}
-        return ({"output_type": "display_data", "data": data, "metadata": {}},)
 
     def _choose(self, pair: Pair | None) -> None:
         self.cell = pair and tuple(self.network.classes[place] for place in pair)

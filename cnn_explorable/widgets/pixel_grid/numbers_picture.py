@@ -3,7 +3,14 @@
 import numpy as np
 
 from cnn_explorable.ink.framing import SIDE
-from cnn_explorable.pictures.colours import INK, MUTED, PALETTE, PAPER, ink_shades, text_colour_on
+from cnn_explorable.pictures.colours import (
+    INK,
+    MUTED,
+    PAPER,
+    colour_of,
+    ink_shades,
+    text_colour_on,
+)
 from cnn_explorable.pictures.equations import Term, number_grid
 from cnn_explorable.pictures.marks import Box, Mark, Panel, Picture, Rect, Text, number
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading, highlight, legend
@@ -31,7 +38,7 @@ def number_panels(image: np.ndarray) -> list[Panel]:
         for x, value, shade in zip(middles, image[row].tolist(), shades[row], strict=True):
             if value:  # boxes, since a browser decodes each image in a turn of its own
                 cell = Rect(x - GRID.cell / 2, y, GRID.cell, GRID.cell)
-                marks.append(Box(cell, f"#{PALETTE[shade].tobytes().hex()}"))
+                marks.append(Box(cell, colour_of(shade)))
             colour = text_colour_on(shade) if value else _FAINT
             marks.append(Text(x, y + 14, _short(value), 9.5, colour, "center"))
         panels.append(Panel(Rect(0, y, _AREA.right, GRID.cell), marks))

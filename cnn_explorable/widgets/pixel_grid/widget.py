@@ -14,13 +14,13 @@ from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.ink.glyphs import in_unit_square
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
-from cnn_explorable.pictures.marks import Panel, Picture, number, percent
+from cnn_explorable.pictures.marks import Panel, Picture, Point, number, percent
 from cnn_explorable.pictures.network.input_and_answer import InputSection
 from cnn_explorable.pictures.network.layout import GUTTER, ends_sheet
 from cnn_explorable.pictures.sections import highlight
 from cnn_explorable.widgets.core.checks import checked_choice, checked_place, stepped
 from cnn_explorable.widgets.core.pad_input import PAD_UNITS, PadDrawing, as_on_pad
-from cnn_explorable.widgets.core.view import ARROWS, Point
+from cnn_explorable.widgets.core.view import ARROWS
 from cnn_explorable.widgets.core.widget import InputWidget
 from cnn_explorable.widgets.pixel_grid.colour_picture import TILES, channel_panels, channels_picture
 from cnn_explorable.widgets.pixel_grid.framing_picture import (
@@ -95,7 +95,7 @@ class PixelGrid(InputWidget):
         if self.view == "framing":
             return [ends, steps_picture(panels, self._step())]
         pixel = (*self._shown(), 0)
-        ends = ends._replace(outlines=highlight(_SEEN.rect(pixel, pixel)))
+        ends = ends._replace(overlay=highlight(_SEEN.rect(pixel, pixel)))
         return [ends, numbers_picture(panels, image, self._shown())]
 
     def summary(self) -> str:

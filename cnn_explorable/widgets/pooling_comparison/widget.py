@@ -20,14 +20,14 @@ from cnn_explorable.explain.pooling import (
 from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.networks.layers import Conv, Pool
 from cnn_explorable.pictures.colours import GREEN
-from cnn_explorable.pictures.marks import Outline, Picture, number
+from cnn_explorable.pictures.marks import Outline, Picture, Point, number
 from cnn_explorable.pictures.network.input_and_answer import InputSection
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
 from cnn_explorable.pictures.sections import WIDTH, Sheet
 from cnn_explorable.widgets.core.checks import checked_channels
 from cnn_explorable.widgets.core.controls import Choice
 from cnn_explorable.widgets.core.layer_selection import LayerSelection
-from cnn_explorable.widgets.core.view import ARROWS, Point
+from cnn_explorable.widgets.core.view import ARROWS
 from cnn_explorable.widgets.pooling_comparison.maps_picture import NAMES, PoolingRow, share_text
 from cnn_explorable.widgets.pooling_comparison.numbers_picture import (
     block_picture,

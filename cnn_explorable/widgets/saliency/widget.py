@@ -14,12 +14,12 @@ from cnn_explorable.explain.cells import INPUT, Cell, Region
 from cnn_explorable.explain.saliency import covered_scores, gradient, log_odds
 from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.networks.network import Network
-from cnn_explorable.pictures.marks import Picture
+from cnn_explorable.pictures.marks import SHARPNESS, Picture, Point
 from cnn_explorable.pictures.network.layout import ends_sheet
 from cnn_explorable.pictures.sections import outlined_sheet
 from cnn_explorable.widgets.core.checks import checked_choice, checked_place
 from cnn_explorable.widgets.core.controls import Choice, next_class, next_place
-from cnn_explorable.widgets.core.view import ARROWS, Point
+from cnn_explorable.widgets.core.view import ARROWS
 from cnn_explorable.widgets.core.widget import InputWidget
 from cnn_explorable.widgets.saliency.picture import (
     Evidence,
@@ -73,11 +73,11 @@ class Saliency(InputWidget):
         ends = outlined_sheet(self._ends, self._panels[0], [Region.of(cell) for cell in cells])
         return [ends, saliency_picture(self._panels[1], self.evidence, pixel)]
 
-    def picture(self, note: str = "") -> Image.Image:
+    def picture(self, note: str = "", scale: float = SHARPNESS) -> Image.Image:
         if self.reading and not self._covering:  # a still cannot wait for the job
             self._covering.append(covered_scores(self.network, self.reading.image, self.cover))
             self.redraw()
-        return super().picture(note)
+        return super().picture(note, scale)
 
     def summary(self) -> str:
         about = f"For and against {self.evidence.name}. " if self.reading else ""

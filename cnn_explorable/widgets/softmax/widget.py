@@ -17,11 +17,11 @@ from cnn_explorable.explain.scores import reading_of_scores
 from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
-from cnn_explorable.pictures.marks import Picture, number, percent
+from cnn_explorable.pictures.marks import Picture, Point, number, percent
 from cnn_explorable.pictures.network.inspector import inspector
 from cnn_explorable.widgets.core.checks import checked_choice
 from cnn_explorable.widgets.core.listening import fill, listen
-from cnn_explorable.widgets.core.view import ARROWS, Point
+from cnn_explorable.widgets.core.view import ARROWS
 from cnn_explorable.widgets.core.widget import InputWidget
 from cnn_explorable.widgets.softmax.close_call import close_call
 from cnn_explorable.widgets.softmax.picture import Columns, hundred_picture

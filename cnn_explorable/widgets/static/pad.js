@@ -23,7 +23,7 @@ function between(from, to) {
   return Array.from({ length: count }, (_, n) => at((n + 1) / count));
 }
 
-function render({ model, el, signal }) {
+function render({ model, el }) {
   el.classList.add("cx-parts");
   el.innerHTML = `
     <div class="cx-title"><b></b><button aria-pressed="false">Eraser</button></div>
@@ -36,7 +36,8 @@ function render({ model, el, signal }) {
   const earlier = []; // pages that Undo goes back to
   let pen = null; // while it is down: {id, erasing, strokes, stroke}
 
-  const { latest, report } = reporter(model, signal);
+  const removed = new AbortController();
+  const { latest, report } = reporter(model, removed.signal);
   const page = () => latest("page");
   let shown = page();
   const turnTo = (next) => {
@@ -52,7 +53,7 @@ function render({ model, el, signal }) {
     ink.clearRect(0, 0, UNITS * aspect, UNITS);
     ink.lineWidth = UNITS * model.get("pen_width");
     ink.lineCap = ink.lineJoin = "round";
-    ink.strokeStyle = getComputedStyle(canvas).color;
+    ink.strokeStyle = "#1b2230"; // in a dark theme, CSS inverts the canvas
     ink.beginPath();
     for (const stroke of page().strokes) {
       ink.moveTo(stroke[0][0] + 0.01, stroke[0][1]); // or a lone dot would not show
@@ -123,7 +124,7 @@ function render({ model, el, signal }) {
   name();
   const resized = new ResizeObserver(paint);
   resized.observe(canvas);
-  return () => resized.disconnect();
+  return () => (resized.disconnect(), removed.abort());
 }
 
 export default { render };

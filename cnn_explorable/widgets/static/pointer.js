@@ -1,22 +1,27 @@
 // Lies over a canvas and reports the pointer, taps and keys. The wheel and Tab stay the page's.
 
-const KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Enter", "Escape"];
 const LEAST_DRAG = 4; // pixels; less is a click
 
-function render({ model, el, signal }) {
+// ipycanvas never lets go of the blob that it makes for each image.
+function freeBlobsOf(canvas) {
+  canvas._drawImage = function (image, ...place) {
+    Object.getPrototypeOf(this)._drawImage.call(this, image, ...place);
+    if (image.src) URL.revokeObjectURL(image.src);
+  };
+}
+
+function render({ model, el }) {
   el.className += " cx-pointer";
   el.tabIndex = 0;
   el.setAttribute("role", "application");
   el.setAttribute("aria-label", model.get("label"));
-  el.dataset.lmSuppressShortcuts = "true"; // or the arrow keys would change notebook cells
 
   const place = (event) => {
     const box = el.getBoundingClientRect();
     return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
   };
-  const { report } = reporter(model, signal);
-  const painter = model.get("painter"); // empty where there is no canvas beneath
-  if (painter) model.widget_manager.get_model(painter).then((found) => painters.add(found));
+  const removed = new AbortController();
+  const { report, tell } = reporter(model, removed.signal);
 
   let press = null; // where the pointer went down, and whether it has moved since
   el.addEventListener("pointerdown", (event) => {
@@ -37,18 +42,43 @@ function render({ model, el, signal }) {
     if (!press?.dragged) model.send({ click: place(event) });
     press = null;
   });
-  el.addEventListener("keydown", (event) => {
-    if (!KEYS.includes(event.key)) return;
+  el.addEventListener("keydown", async (event) => {
+    const modified = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
+    if (modified || !model.get("keys_used").includes(event.key)) return;
     event.preventDefault();
     event.stopPropagation();
-    model.send({ key: event.key });
+    await tell({ key: event.key });
+    await new Promise(requestAnimationFrame);
+    el.parentElement?.querySelector(".cx-chosen")?.scrollIntoView({ block: "nearest" });
   });
-  model.on("msg:custom", (number) => model.send({ received: number }));
-  model.send({ shown: true }); // a reloaded page has a blank canvas
+  model.on("msg:custom", ({ receipt }) => receipt && model.send({ received: receipt }));
 
-  const resized = new ResizeObserver(() => el.clientWidth && report("width", el.clientWidth));
+  // What the kernel must know to paint for this screen.
+  function measure() {
+    const card = el.closest(".cx-card");
+    if (!el.clientWidth || !card) return;
+    const { paddingLeft, colorScheme } = getComputedStyle(card);
+    const room = Math.floor(card.clientWidth - 2 * parseFloat(paddingLeft));
+    const dark = colorScheme === "dark";
+    report("screen", { width: el.clientWidth, room, dark, density: devicePixelRatio });
+    // ipycanvas puts its canvas in the Tab order, and then swallows every key.
+    for (const canvas of card.querySelectorAll("canvas[tabindex]")) canvas.tabIndex = -1;
+  }
+  const [resized, themed] = [new ResizeObserver(measure), new MutationObserver(measure)];
   resized.observe(el);
-  return () => resized.disconnect();
+  themed.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
+  themed.observe(document.documentElement, { attributeFilter: ["theme"] }); // Colab's
+
+  const ids = model.get("painter"); // empty where there is no canvas beneath
+  Promise.all(ids.map((id) => model.widget_manager.get_model(id))).then(([manager, unseen]) => {
+    if (manager) {
+      painters.add(manager);
+      removed.signal.addEventListener("abort", () => painters.delete(manager));
+      freeBlobsOf(unseen);
+    }
+    model.send({ shown: true }); // a reloaded page has a blank canvas
+  });
+  return () => (resized.disconnect(), themed.disconnect(), removed.abort());
 }
 
 export default { render };

@@ -8,18 +8,28 @@ const painters = (globalThis.cnnExplorablePainters ??= new Set()); // ipycanvas'
 function reporter(model, signal) {
   let waiting = null;
   let inFlight = null;
+  const unanswered = new Map();
 
-  function send() {
+  // Ends once the kernel has dealt with the message. Its "idle" would not do: Colab fakes that.
+  function tell(message) {
+    const id = Math.random();
+    model.send({ ...message, id });
+    return new Promise((done) => unanswered.set(id, done));
+  }
+  model.on("msg:custom", ({ done }) => {
+    unanswered.get(done)?.();
+    unanswered.delete(done);
+  });
+
+  async function send() {
     const traits = (inFlight = waiting);
     if (!traits) return;
     waiting = null;
-    async function status({ content }) {
-      if (content.execution_state !== "idle") return;
-      await Promise.allSettled([...painters].map((painter) => painter.currentProcessing));
-      if (inFlight === traits) send();
-    }
-    model.send({ traits }, { iopub: { status } });
+    const answered = tell({ traits });
     for (const trait of Object.entries(traits)) model.set(...trait);
+    await answered;
+    await Promise.allSettled([...painters].map((painter) => painter.currentProcessing));
+    if (inFlight === traits) send();
   }
 
   // Any widget sends a click or a key at once, so what waits must go first. This also starts
@@ -28,6 +38,7 @@ function reporter(model, signal) {
     addEventListener(kind, send, { capture: true, signal });
   }
   return {
+    tell,
     latest: (name) => (waiting && name in waiting ? waiting[name] : model.get(name)),
     report(name, value) {
       waiting = { ...waiting, [name]: value };

@@ -14,13 +14,12 @@ from cnn_explorable.explain.cells import INPUT, Cell, Region
 from cnn_explorable.explain.teaching import Lesson, learn
 from cnn_explorable.networks.default_data import data_for
 from cnn_explorable.networks.network import Network
-from cnn_explorable.pictures.marks import Picture
+from cnn_explorable.pictures.marks import Picture, Point
 from cnn_explorable.pictures.network.layout import ends_sheet
 from cnn_explorable.pictures.sections import outlined_sheet
 from cnn_explorable.widgets.core.checks import checked_choice
 from cnn_explorable.widgets.core.controls import Choice, next_class
 from cnn_explorable.widgets.core.jobs import Progress
-from cnn_explorable.widgets.core.view import Point
 from cnn_explorable.widgets.core.widget import InputWidget
 from cnn_explorable.widgets.teach.picture import cost_words, fix_words, lesson_picture
 

@@ -11,15 +11,10 @@ from numpy.typing import ArrayLike
 from cnn_explorable.pictures.charts.axes import Axes, round_ticks, series_colour
 from cnn_explorable.pictures.colours import CARD, INK, MUTED, RULE
 from cnn_explorable.pictures.marks import Box, Line, Mark, Outline, Picture, Rect, Text, number
-from cnn_explorable.pictures.sections import HEADING, WIDTH, heading
+from cnn_explorable.pictures.sections import HEADING, NARROW, heading
 from cnn_explorable.training.history import History
 
-HEIGHT = 208
-_HALF = WIDTH / 2 + 8
-_AREAS = {
-    name: Rect(left + 44, HEADING + 10, WIDTH / 2 - 70, 148)
-    for name, left in (("loss", 0), ("accuracy", _HALF))
-}
+_HEIGHT = 208
 _POINTS = 80
 _LEAST_LOSS = 1e-4  # on a log scale
 _FIRST_STEPS = 400  # of a longer run, the axis shows these at first and then grows
@@ -58,16 +53,26 @@ class Marker(NamedTuple):
 
 
 class Charts:
-    """The loss beside the accuracy. `classes` is how many there are."""
+    """The loss beside or above the accuracy. `classes` is how many there are."""
 
-    def __init__(self, curves: Sequence[Curve], classes: int, log: bool) -> None:
-        self.curves, self.log = curves, log
+    def __init__(self, curves: Sequence[Curve], classes: int, log: bool, width: float) -> None:
+        self.curves, self.log, self.width = curves, log, width
+        stacked = width < NARROW
+        each = width if stacked else width / 2 - 8
+        self._rooms = {
+            "loss": Rect(0, 0, each, _HEIGHT),
+            "accuracy": Rect(width - each, _HEIGHT * stacked, each, _HEIGHT),
+        }
+        self.areas = {
+            chart: Rect(room.x + 44, room.y + HEADING + 10, each - 62, 148)
+            for chart, room in self._rooms.items()
+        }
         self._x_ticks = round_ticks(0, max(map(_reach, curves), default=1))
         self._loss_ticks = self._log_ticks() if log else self._linear_ticks(classes)
         across, losses = (0, self._x_ticks[-1]), list(self._loss_ticks)
         self._axes = {
-            "loss": Axes(_AREAS["loss"], across, (losses[0], losses[-1])),
-            "accuracy": Axes(_AREAS["accuracy"], across, (0, 1)),
+            "loss": Axes(self.areas["loss"], across, (losses[0], losses[-1])),
+            "accuracy": Axes(self.areas["accuracy"], across, (0, 1)),
         }
         self._marks = [*self._loss_chart(), *self._accuracy_chart()]
 
@@ -80,14 +85,14 @@ class Charts:
     def picture(self, marker: Marker | None, pointer: tuple[float, float] | None) -> Picture:
         marks = list(self._marks)
         if marker:
-            for chart, area in _AREAS.items():
+            for chart, area in self.areas.items():
                 ((x, y),) = self._places(chart, [marker.epoch], [getattr(marker, chart)])
                 dot = Rect(x, y, 0, 0).grown(2.5)
                 marks += [Box(Rect(x - 0.5, area.y, 1, area.height), MUTED)]
                 marks += [Box(dot, CARD), Outline(dot, INK, 1.5)]
         if pointer and self.curves and (epoch := self.epoch_at(*pointer)) is not None:
             marks += self._read_out(epoch, *pointer)
-        return Picture.of(WIDTH, HEIGHT, marks)
+        return Picture.of(self.width, self._rooms["accuracy"].bottom, marks)
 
     def _losses(self) -> list[np.ndarray]:
         """Of each run, all that are drawn."""
@@ -115,17 +120,18 @@ class Charts:
         return axes.places(np.asarray(xs, float).tolist(), values.clip(*axes.up).tolist())
 
     def _loss_chart(self) -> list[Mark]:
-        marks = heading(Rect(0, 0, _HALF, HEADING), "Loss", "pale: training · bold: validation")
+        marks = heading(self._rooms["loss"], "Loss", "pale: training · bold: validation")
         top = self._axes["loss"].up[1]
         pairs = zip(self.curves, self._losses(), strict=True)
         if over := [str(curve.number) for curve, own in pairs if not self.log and own.max() > top]:
             words = f"↑ run {', '.join(over)} leaves the scale"
-            marks.append(Text(_AREAS["loss"].right, 17, words, 11, MUTED, "right").within(160))
+            area = self.areas["loss"]
+            marks.append(Text(area.right, area.y - 4, words, 11, MUTED, "right").within(area.width))
         return marks + self._chart("loss", self._loss_ticks)
 
     def _accuracy_chart(self) -> list[Mark]:
-        note = "point for the figures · click to go back there"
-        marks = heading(Rect(_HALF, 0, WIDTH - _HALF, HEADING), "Accuracy", note)
+        note = "click to go back there"
+        marks = heading(self._rooms["accuracy"], "Accuracy", note)
         return marks + self._chart("accuracy", {n / 4: f"{n / 4:.0%}" for n in range(5)})
 
     def _chart(self, chart: str, y_labels: dict[float, str]) -> list[Mark]:
@@ -157,7 +163,7 @@ class Charts:
         """With gaps where the loss is off the scale: a line along the top would be untrue."""
         parts = [points[:1]]
         for before, point in pairwise(points):
-            if chart == "loss" and max(before[1], point[1]) <= _AREAS[chart].y:
+            if chart == "loss" and max(before[1], point[1]) <= self.areas[chart].y:
                 parts.append([])
             parts[-1].append(point)
         return [Line(part, colour, width) for part in parts if len(part) > 1]
@@ -171,13 +177,13 @@ class Charts:
             near = int(np.abs(epochs - epoch).argmin())
             step = round(float(curve.history.validation_epoch[near]) * curve.steps_per_epoch)
             words = f"step {step:,} · loss {number(losses[near], 3)} · {accuracies[near]:.1%} right"
-            lines.append(Text(0, 0, f"{curve.number}: {words}", 12, curve.colour, bold=True))
+            lines.append(Text(0, 0, f"{curve.number}: {words}", 11.5, curve.colour, bold=True))
             for chart, value in zip(self._axes, (losses[near], accuracies[near]), strict=True):
                 (place,) = self._places(chart, [epochs[near]], [value])
                 marks.append(Box(Rect(*place, 0, 0).grown(3.5), curve.colour))
         width, height = max(line.width for line in lines) + 16, 16 * len(lines) + 8
-        top = y + 16 if y + 16 + height < _AREAS["loss"].bottom else max(y - 12 - height, 2)
-        box = Rect(min(max(x - width / 2, 2), WIDTH - width - 2), top, width, height)
+        top = y + 16 if y + 16 + height < self.areas["accuracy"].bottom else max(y - 12 - height, 2)
+        box = Rect(min(max(x - width / 2, 2), self.width - width - 2), top, width, height)
         marks += [Box(box, CARD), Outline(box, RULE, 1)]
         return marks + [t._replace(x=box.x + 8, y=top + 16 + 16 * n) for n, t in enumerate(lines)]
 

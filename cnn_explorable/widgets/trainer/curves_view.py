@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 
 import ipywidgets
 
-from cnn_explorable.widgets.core.view import Point, View
+from cnn_explorable.pictures.marks import Picture, Point
+from cnn_explorable.pictures.sections import WIDTH
+from cnn_explorable.widgets.core.view import View
 from cnn_explorable.widgets.trainer.curves_picture import Charts, Curve, Marker
 
 
@@ -16,14 +18,20 @@ class CurvesView(View):
         self.log_scale.observe(
             lambda _: self.plot(self.charts.curves, self._classes, self._marker), "value"
         )
+        self.pointer.keys_used = ["ArrowLeft", "ArrowRight"]
         self._on_epoch = on_epoch
         self._pointer: Point | None = None
         self.plot([], 10, None)
 
     def plot(self, curves: Sequence[Curve], classes: int, marker: Marker | None) -> None:
         self._classes, self._marker = classes, marker
-        self.charts = Charts(curves, classes, self.log_scale.value)
+        self.charts = Charts(curves, classes, self.log_scale.value, self.room)
         self._point(self._pointer)
+
+    def still(self) -> Picture:
+        """At the usual width, whatever the page's."""
+        charts = Charts(self.charts.curves, self._classes, self.charts.log, WIDTH)
+        return charts.picture(self._marker, None)
 
     def _point(self, place: Point | None) -> None:
         self._pointer = place

@@ -9,35 +9,52 @@ from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.colours import INK, ORANGE, ink_shades, signed_shades
 from cnn_explorable.pictures.marks import Panel, Picture, Rect, Text, number
-from cnn_explorable.pictures.sections import HEADING, LEGEND, SIGNED_RAMP, WIDTH, heading, legend
+from cnn_explorable.pictures.sections import HEADING, LEGEND, SIGNED_RAMP, heading, legend
 from cnn_explorable.pictures.tiles import Tiles, snapped
 
-_THIRD, _BODY, _GAP = 268, 150, 28
-_IMAGES = 2 * (_THIRD + _GAP)  # where they begin
+_BODY, _GAP = 150, 28
+_IMAGES = 296  # the width that the images need
+_LEAST_FILTERS = 220
 _MOST_FILTERS = 40
 
 
 def filters_picture(
-    network: Network, start: Network, watched: Examples, guesses: np.ndarray
+    network: Network, start: Network, watched: Examples, guesses: np.ndarray, width: float
 ) -> Picture:
     """`guesses` are the network's classes for the `watched` examples."""
     (now, title), (first, _) = _first_weights(network), _first_weights(start)
     count, total = min(now.shape[-1], _MOST_FILTERS), now.shape[-1]
     now, change = now[..., :count], (now - first)[..., :count]
-    left, middle = (Rect(x, 0, _THIRD, HEADING + _BODY) for x in (0, _THIRD + _GAP))
+    left, middle, images = _rooms(width)
     own = signed_shades(now, np.abs(now).max(axis=(0, 1)))
     some, largest = f"{count} of {total}" if count < total else "", float(np.abs(change).max())
     panels = [
-        _grids(left, own, (title, some), ("−", "+, each on its own scale")),
+        _grids(
+            left,
+            own,
+            (title, some),
+            ("−", "+, each on its own scale" if left.width >= _LEAST_FILTERS else "+"),
+        ),
         _grids(
             middle,
             signed_shades(change, largest),
-            ("Their change", "since the start"),
+            ("Their change", "since the start" if middle.width >= _LEAST_FILTERS else ""),
             (number(-largest, 3), number(largest, 3)),
         ),
-        *_examples(watched, guesses, _IMAGES),
+        *_examples(watched, guesses, images),
     ]
-    return Picture(WIDTH, left.height, panels, [])
+    return Picture(width, images.bottom, panels, [])
+
+
+def _rooms(width: float) -> tuple[Rect, Rect, Rect]:
+    """For the filters, their change and the images: in one row, or else in two."""
+    height, each = HEADING + _BODY, (width - _IMAGES) / 2 - _GAP
+    if each >= _LEAST_FILTERS:
+        images, between = Rect(width - _IMAGES, 0, _IMAGES, height), _GAP
+    else:
+        images, between = Rect(0, height + 8, min(width, _IMAGES), height), _GAP // 2
+        each = (width - between) // 2
+    return Rect(0, 0, each, height), Rect(each + between, 0, each, height), images
 
 
 def _first_weights(network: Network) -> tuple[np.ndarray, str]:
@@ -64,10 +81,11 @@ def _grids(room: Rect, shades: np.ndarray, words: tuple[str, str], ends: tuple[s
     return Panel(room, [*heading(room, *words), *bar, tiles.mosaic(shades)])
 
 
-def _examples(watched: Examples, guesses: np.ndarray, x: float) -> list[Panel]:
-    tiles = Tiles(x, HEADING, SIDE, len(watched), 5, 2, gap=2, between_rows=19)
+def _examples(watched: Examples, guesses: np.ndarray, room: Rect) -> list[Panel]:
+    cell = 2 if room.width >= _IMAGES else 1.75
+    tiles = Tiles(room.x, room.y + HEADING, SIDE, len(watched), 5, cell, gap=2, between_rows=19)
     right = guesses == watched.labels
-    head = Rect(x, 0, WIDTH - x, HEADING)
+    head = room._replace(height=HEADING)
     note = f"{right.sum()} of {len(watched)} read right"
     panels = [Panel(head, heading(head, "Validation images", note))]
     shades = ink_shades(watched.images.transpose(1, 2, 0) / 255)
@@ -82,8 +100,8 @@ def _examples(watched: Examples, guesses: np.ndarray, x: float) -> list[Panel]:
         label = label._replace(colour=INK if right[place] else ORANGE, bold=bool(right[place]))
         panels.append(
             Panel(
-                Rect(tile.x - 3, tile.bottom, tiles.pitch, 19),
-                [label.fitted(tiles.pitch, 9).within(tiles.pitch)],
+                Rect(tile.x - cell, tile.bottom, tiles.pitch, 19),
+                [label.fitted(tiles.pitch, 11).within(tiles.pitch)],
             )
         )
     return panels

@@ -12,12 +12,14 @@ from PIL import Image
 from cnn_explorable.data.examples import Dataset
 from cnn_explorable.errors import InputError
 from cnn_explorable.networks.network import Network
-from cnn_explorable.pictures.marks import Picture, Text
+from cnn_explorable.pictures.marks import SHARPNESS, Picture, Text
 from cnn_explorable.pictures.png import stacked
 from cnn_explorable.pictures.sections import WIDTH
 from cnn_explorable.training.history import History
 from cnn_explorable.training.recipes import Recipe, with_enough_epochs
 from cnn_explorable.widgets.core.card import Card, Problem
+from cnn_explorable.widgets.core.controls import Fold
+from cnn_explorable.widgets.core.kernel_patches import widget_messages_let_through
 from cnn_explorable.widgets.core.listening import listen
 from cnn_explorable.widgets.core.state import State
 from cnn_explorable.widgets.core.view import View
@@ -33,8 +35,6 @@ from cnn_explorable.widgets.trainer.run_list import RunList
 from cnn_explorable.widgets.trainer.settings import ARCHITECTURE, Settings
 from cnn_explorable.widgets.trainer.timeline_slider import TimelineSlider
 from cnn_explorable.widgets.trainer.words import status_words
-
-_CODE_FOLD = 1
 
 
 class Interrupted(asyncio.CancelledError):
@@ -62,7 +62,7 @@ class Trainer(Card):
         self.settings.match(network, data.name)
         self._navigator, self._data_name = Navigator(network, self.settings, self._show), data.name
         self.fill(self._build())
-        self.add_class("cx-trainer")
+        self.add_class("cx-trainer").add_class("cx-reflows")
         self.observe(lambda change: None if change.new else self.pause(), "_view_count")
         self.state.watch(self._network_changed, "network")
         self._source.watch(self._source_changed, ["network", "stale"])
@@ -106,7 +106,8 @@ class Trainer(Card):
         self.pace.value = "full"
         self.start()
         try:
-            await background.wait()
+            with widget_messages_let_through():
+                await background.wait()
         except asyncio.CancelledError:  # the notebook's interrupt
             self.stop()
             raise Interrupted from None
@@ -151,11 +152,11 @@ class Trainer(Card):
             self.stop()
         super().close()
 
-    def picture(self, note: str = "") -> Image.Image:
+    def picture(self, note: str = "", scale: float = SHARPNESS) -> Image.Image:
         words = self._source.stale or self._words_of_status()
         status = Picture.of(WIDTH, 30, [Text(0, 16, words).within(WIDTH)])
-        rows = [status, self._curves.picture, self._filters.picture, self._list.picture()]
-        return stacked(rows, note)
+        curves, filters = self._curves.still(), self._filters_picture(WIDTH)
+        return stacked([status, curves, filters, self._list.picture()], note, scale)
 
     def _build(self) -> list[ipywidgets.Widget]:
         reported = self.state.reported
@@ -172,22 +173,21 @@ class Trainer(Card):
         self._bar, self._words = ipywidgets.FloatProgress(max=1), ipywidgets.HTML()
         self._time = TimelineSlider(self._navigator, self.state, lambda: self._curves.delivered())
         self._curves = CurvesView(reported(self._time.go_to_epoch), reported(self._time.press))
+        self._curves.on_room = self._show_pictures
         label = "The first filters, their change, and a few validation images."
         self._filters = View(label).add_class("cx-still")
         self._files = NetworkFiles(self.state, self._uploaded)
         on_runs = {"Bring back": self.bring_back, "Hide": self._hide, "Remove": self._remove}
         self._list = RunList({name: reported(action) for name, action in on_runs.items()})
         self._code = ipywidgets.HTML()
-        self._folds = ipywidgets.Accordion(
-            [ipywidgets.Box(folded).add_class("cx-row"), self._code],
-            titles=("More settings", "The Python that gives these weights"),
-        )
-        listen(self._folds, lambda _: self._show_code(), "selected_index")
+        more = Fold("More settings", ipywidgets.Box(folded).add_class("cx-row"))
+        self._code_fold = Fold("The Python that gives these weights", self._code)
+        listen(self._code_fold.opened, lambda _: self._show_code())
         return [
             ipywidgets.HBox([*self._buttons.values(), rate, epochs, self.pace]).add_class("cx-row"),
             *(self._bar, self._words.add_class("cx-status"), Problem(self.state), self._curves),
             ipywidgets.HBox([self._time, self._curves.log_scale, self._files]).add_class("cx-row"),
-            *(self._filters, self._list, self._folds),
+            *(self._filters, self._list, more, self._code_fold),
         ]
 
     def _callback(self, action: Callable[[], None]) -> Callable[[Any], None]:
@@ -292,11 +292,14 @@ class Trainer(Card):
             Marker(run.epoch(moment.step), score.loss, score.accuracy) if run in drawn else None
         )
         self._curves.plot([*map(self._curve, drawn)], len(run.data.classes), marker)
-        assert run.origin is not None  # the weights on show are never let go
-        self._filters.show(
-            filters_picture(moment.network, run.origin.network, run.watched, score.guesses)
-        )
+        self._filters.show(self._filters_picture(self._curves.room))
         self._curves.ask_for_receipt()
+
+    def _filters_picture(self, width: float) -> Picture:
+        run, moment = self._navigator.shown, self._navigator.moment
+        assert run.origin is not None  # the weights on show are never let go
+        guesses = run.score(moment).guesses
+        return filters_picture(moment.network, run.origin.network, run.watched, guesses, width)
 
     def _curve(self, run: KeptRun) -> Curve:
         going = self._navigator.background and run is self._navigator.shown
@@ -305,7 +308,7 @@ class Trainer(Card):
 
     def _show_code(self) -> None:
         """Only in an open fold, since it may have to save a file."""
-        if self._folds.selected_index == _CODE_FOLD:
+        if self._code_fold.opened.value:
             with self.state.reporting():
                 self._code.value = (
                     "" if self.state.stale else f"<pre>{html.escape(self.code)}</pre>"

@@ -1,0 +1,163 @@
+"""The sum that makes one gradient, for the strip."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from cnn_explorable.explain.arithmetic import STRONGEST
+from cnn_explorable.explain.backward import gradient_of, gradients_of_readers, inputs_of_weight
+from cnn_explorable.explain.cells import (
+    INPUT,
+    KERNEL,
+    Cell,
+    stage_after,
+    stage_and_source,
+    values_of,
+)
+from cnn_explorable.explain.connections import derivatives_ahead, nearest_ahead
+from cnn_explorable.networks.gradients import Gradients
+from cnn_explorable.networks.layers import (
+    Activation,
+    BatchNorm,
+    Conv,
+    Dense,
+    Layer,
+    MaxPool,
+    Pool,
+    ReLU,
+)
+from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.results import Reading
+from cnn_explorable.pictures.colours import GRADIENTS
+from cnn_explorable.pictures.equations import Part, WeightedSum, rounded_term, term
+from cnn_explorable.pictures.marks import number, percent, significant
+from cnn_explorable.pictures.network.inspector import caption
+from cnn_explorable.pictures.network.strip import Working
+from cnn_explorable.pictures.network.worked_sums import sum_over_maps
+from cnn_explorable.pictures.rounding import rounded
+
+_exact, _gradient = partial(term, exact=True), partial(term, exact=True, palette=GRADIENTS)
+
+
+class GradientSums:
+    """Gradients can be tiny, so each sum is written in a `unit`, which is a power of ten."""
+
+    def __init__(
+        self, network: Network, reading: Reading, gradients: Gradients, label: str
+    ) -> None:
+        self.network, self.reading, self.gradients = network, reading, gradients
+        self._label = network.classes.index(label)
+
+    def working(self, cell: Cell, room: float) -> Working:
+        title, place, _ = caption(self.network, cell)
+        if cell.layer == "softmax":
+            rule = "The loss is −ln of the probability of the right class."
+            share = float(self.reading.probabilities[cell.index])
+            return Working(
+                title,
+                place,
+                rule,
+                [f"The loss is {significant(self.gradients.loss)}."],
+                percent(share),
+            )
+        value = float(gradient_of(self.gradients, cell.layer)[cell.index])
+        power = math.floor(math.log10(abs(value))) if value else 0
+        power = 0 if -1 <= power <= 2 else power
+        rule, parts = self._parts(cell, value / 10.0**power, 10.0**power, room - 84 * bool(power))
+        exponent = f"e{power}".replace("-", "−") if power else ""
+        parts = ["(", *parts, f") × 1{exponent}"] if power else parts
+        return Working(title, place, rule, parts, number(value / 10.0**power) + exponent)
+
+    def _parts(self, cell: Cell, value: float, unit: float, room: float) -> tuple[str, list[Part]]:
+        if cell.layer.endswith(KERNEL):
+            return self._weight(cell, unit)
+        if cell.layer == self.network.stages[-2].name:
+            return "Each score’s gradient is its probability − its target.", self._score(
+                cell, value, unit
+            )
+        stage = stage_after(self.network, cell.layer)
+        ahead, layer = self.gradients.layers[stage.name].astype(float) / unit, stage.layer
+        if isinstance(layer, Conv):
+            flipped = np.asarray(self.network.weights[stage.name]["kernel"])[
+                ::-1, ::-1, cell.index[2]
+            ]
+            patches = gradients_of_readers(layer, ahead, cell)
+            rule = f"For each {stage.name} map: its gradients here × its filter, flipped."
+            return rule, sum_over_maps(patches, flipped, value, room, palette=GRADIENTS)
+        derivatives = derivatives_ahead(self.network, self.reading, cell)
+        if isinstance(layer, Dense):
+            rule = f"{stage.name}’s gradients come back through its weights, transposed."
+            return rule, _dense(stage.name, ahead, derivatives, value)
+        place = nearest_ahead(self.network, cell).index
+        rule, name = _words(layer, bool(derivatives[place]))
+        written = WeightedSum.giving(value, ahead[place], derivatives[place], 0)
+        return rule, [
+            _gradient(f"gradient in {stage.name}", written.inputs),
+            "×",
+            _exact(name, written.weights),
+        ]
+
+    def _score(self, cell: Cell, value: float, unit: float) -> list[Part]:
+        right = cell.index[0] == self._label
+        if right and unit != 1:  # its probability would read as 1.00
+            return ["−", rounded_term("the others’ probability", -value, 2)]
+        return [
+            rounded_term("probability", rounded(value, 2) + right, 2),
+            "−",
+            _exact("target", np.array(float(right))),
+        ]
+
+    def _weight(self, cell: Cell, unit: float) -> tuple[str, list[Part]]:
+        stage, source = stage_and_source(self.network, cell.layer.removesuffix(KERNEL))
+        assert isinstance(stage.layer, Conv)
+        inputs = inputs_of_weight(stage.layer, values_of(self.network, self.reading, source), cell)
+        row, column, channel, own = cell.index
+        ahead = self.gradients.layers[stage.name][..., own] / unit
+        whole = gradient_of(self.gradients, cell.layer)[:, :, channel, own] / unit
+        ink = {"scale": None} if source == INPUT else {}
+        return "What the weight met × the map’s gradient, added up over the map.", [
+            *(term(f"{source}, under it", inputs, small=True, **ink), "×"),
+            *(term("map’s gradient", ahead, palette=GRADIENTS, small=True), "="),
+            *(term("products", inputs * ahead, palette=GRADIENTS, small=True), "→"),
+            term("filter’s gradient", whole, palette=GRADIENTS, small=True, marked=(row, column)),
+        ]
+
+
+def _dense(name: str, ahead: np.ndarray, weights: np.ndarray, value: float) -> list[Part]:
+    products = ahead * weights
+    top = np.argsort(-np.abs(products), kind="stable")[:STRONGEST]
+    written = WeightedSum.giving(
+        value, ahead[top, None], weights[top, None], 0, np.delete(products, top).sum()
+    )
+    return [
+        *(
+            _gradient(f"gradients in {name}", written.inputs),
+            "×",
+            _exact("weights", written.weights),
+        ),
+        *("=", _gradient("products", written.products), "+"),
+        _gradient(f"the other {len(ahead) - len(top):,}", written.rest),
+    ]
+
+
+def _words(layer: Layer, passes: bool) -> tuple[str, str]:
+    """The rule for a layer that passes a gradient back times one number, and that number's name."""
+    match layer:
+        case ReLU():
+            return (
+                "ReLU is a gate, open only where the value was positive.",
+                "gate open" if passes else "gate shut",
+            )
+        case Activation():
+            return "It shrinks by the curve’s slope at this value.", "slope"
+        case MaxPool():
+            return (
+                "Only the winner of each block gets its gradient.",
+                "it won" if passes else "it lost",
+            )
+        case Pool():
+            return "Each cell of a block gets an equal part of its gradient.", "its part"
+        case BatchNorm():
+            return "It is scaled just as the value was on the way forward.", "scale ÷ spread"
+    return "The value went on unchanged, so its gradient comes back unchanged.", "a copy"

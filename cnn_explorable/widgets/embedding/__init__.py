@@ -1,0 +1,1 @@
+"""Many images, placed by what a layer makes of them."""
