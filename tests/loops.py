@@ -65,3 +65,58 @@ def forward(network, image):
         outputs.append(apply(stage.layer, outputs[-1], weights))
     powers = [math.exp(score) for score in outputs[-1]]
     return [*outputs[1:], np.array(powers) / sum(powers)]
+
+
+def apply_backwards(layer, values, weights, ahead):
+    """From the gradient `ahead` of a layer: that for the `values` it read, and its weights'."""
+    behind = np.zeros(values.shape)
+    match layer:
+        case cx.Conv(size=size, stride=stride, padding=padding):
+            padded = np.pad(values, [(padding, padding), (padding, padding), (0, 0)])
+            behind, kernel = np.zeros(padded.shape), np.zeros(weights["kernel"].shape)
+            for row, column in np.ndindex(ahead.shape[:2]):
+                top, left = row * stride, column * stride
+                window = np.s_[top : top + size, left : left + size]
+                behind[window] += weights["kernel"] @ ahead[row, column]
+                kernel += padded[window][..., None] * ahead[row, column]
+            inner = slice(padding, padding + len(values))
+            return behind[inner, inner], {"kernel": kernel, "bias": ahead.sum(axis=(0, 1))}
+        case cx.MaxPool(size=size) | cx.AvgPool(size=size):
+            for (row, column, channel), gradient in np.ndenumerate(ahead):
+                top, left = row * size, column * size
+                block = np.s_[top : top + size, left : left + size, channel]
+                if isinstance(layer, cx.MaxPool):
+                    behind[block][divmod(values[block].argmax(), size)] = gradient
+                else:
+                    behind[block] = gradient / size**2
+            return behind, {}
+        case cx.ReLU():
+            return np.where(values > 0, ahead, 0), {}
+        case cx.Sigmoid():
+            return ahead * np.exp(-values) / (1 + np.exp(-values)) ** 2, {}
+        case cx.Tanh():
+            return ahead / np.cosh(values) ** 2, {}
+        case cx.BatchNorm():
+            spread, places = np.sqrt(weights["var"] + layer.epsilon), tuple(range(ahead.ndim - 1))
+            scale = (ahead * (values - weights["mean"]) / spread).sum(axis=places)
+            return ahead * weights["scale"] / spread, {
+                "scale": scale,
+                "bias": ahead.sum(axis=places),
+            }
+        case cx.Dense():
+            return weights["kernel"] @ ahead, {"kernel": np.outer(values, ahead), "bias": ahead}
+        case cx.Flatten() | cx.Dropout():
+            return ahead.reshape(values.shape), {}
+
+
+def backward(network, image, label):
+    """The loss's gradients for "input" and each layer but softmax, and those for the weights."""
+    *inputs, _, probabilities = [np.asarray(image, float)[..., None], *forward(network, image)]
+    gradient = probabilities - np.eye(len(probabilities))[network.classes.index(label)]
+    for_layers, for_weights = {}, {}
+    for stage, values in zip(network.stages[-2::-1], inputs[::-1], strict=True):
+        for_layers[stage.name] = gradient
+        weights = {k: np.asarray(a, float) for k, a in network.weights.get(stage.name, {}).items()}
+        gradient, own = apply_backwards(stage.layer, values, weights, gradient)
+        for_weights |= {stage.name: own} if own else {}
+    return for_layers | {"input": gradient}, for_weights

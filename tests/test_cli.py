@@ -50,6 +50,12 @@ def test_lab_restores_what_is_missing_and_keeps_edits(source, opened, tmp_path, 
     ]
 
 
+def test_lab_passes_other_options_on_to_jupyter(source, opened, tmp_path):
+    others = ["--browser", "firefox", "--ServerApp.base_url=/class", "--port-retries=0"]
+    assert cli.main(["lab", str(tmp_path), "--no-browser", *others]) == 0
+    assert opened == [(tmp_path, "00_a.ipynb", ["--no-browser", *others])]
+
+
 def test_lab_has_a_default_folder(source, opened, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert cli.main(["lab"]) == 0

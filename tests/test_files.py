@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -37,3 +38,16 @@ def test_the_next_save_removes_a_killed_writers_draft_but_not_a_live_ones(tmp_pa
         writer.kill()
     write_atomically(tmp_path / "mine", b"")
     assert (drafts, [path.name for path in tmp_path.iterdir()]) == (1, ["mine"])
+
+
+def test_a_save_waits_for_a_scanner_to_let_go_of_the_file(tmp_path, monkeypatch):
+    refusals, replace = [PermissionError(13, "Access is denied")] * 3, os.replace
+
+    def as_on_windows(*paths):
+        if refusals:
+            raise refusals.pop()
+        replace(*paths)
+
+    monkeypatch.setattr(os, "replace", as_on_windows)
+    write_atomically(tmp_path / "mine", b"new")
+    assert ([each.read_bytes() for each in tmp_path.iterdir()], refusals) == ([b"new"], [])

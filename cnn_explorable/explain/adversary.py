@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from cnn_explorable.networks.results import Reading
 
 _GROWTH = 0.004  # of the allowed change, from one try to the next: about one grey level
 _FRAMES = 8
+_PRICE_OF_INK = 0.08  # as a share of the steepest gradient
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,35 +59,39 @@ def attack(network: Network, original: Reading, target: str, budget: float) -> I
     yield _beside_noise(network, original, result, target, size, finished=True)
 
 
-def from_blank_paper(network: Network, target: str, budget: float) -> Iterator[Attack]:
-    """What the class wants to see, in ink no darker than `budget`."""
+def from_blank_paper(network: Network, target: str) -> Iterator[Attack]:
+    """What the class wants to see, beside the same ink scattered at random."""
     from scipy.ndimage import gaussian_filter  # here, because SciPy is slow to import
 
+    rng, number = np.random.default_rng(0), network.classes.index(target)
+    from_middle = np.hypot(*np.indices((SIDE, SIDE)) - (SIDE - 1) / 2)
+    where_writing_is = np.exp(-((from_middle / (0.4 * SIDE)) ** 4))
+
     def uphill(image: np.ndarray) -> np.ndarray:
-        """Blurred, or the image would be specks that mean nothing to a person."""
-        return gaussian_filter(gradient(network, image, network.classes.index(target)), 1)
+        """Shaken, blurred and sparing with ink, or the image would be specks that mean nothing."""
+        shift = rng.integers(-1, 2, 2)
+        shaken = np.roll(gradient(network, np.roll(image, shift, (0, 1)), number), -shift, (0, 1))
+        return _normalised(gaussian_filter(shaken, 1) * where_writing_is) - _PRICE_OF_INK
 
-    blank = network.read(np.zeros((SIDE, SIDE), np.float32), frame=False)
-    image = None
-    for frame in range(1, _FRAMES + 1):
-        image = ideal_image(uphill, budget, steps=10, start=image)
-        result = network.read(image, frame=False)
-        yield _beside_noise(network, blank, result, target, float(image.max()), frame == _FRAMES)
+    blank = network.read(np.zeros((SIDE, SIDE)), frame=False)
+    every_tenth = islice(ascent_from_blank_paper(uphill, rate=0.2), 9, 10 * _FRAMES, 10)
+    for frame, image in enumerate(every_tenth, 1):
+        scattered = np.random.default_rng(0).permutation(image.ravel()).reshape(image.shape)
+        result, noisy = (network.read(each, frame=False) for each in (image, scattered))
+        yield Attack(blank, result, noisy, target, float(image.max()), frame == _FRAMES)
 
 
-def ideal_image(
-    uphill: Callable[[np.ndarray], np.ndarray],
-    darkest: float,
-    steps: int,
-    start: np.ndarray | None = None,
-) -> np.ndarray:
-    """Follows the gradient that `uphill` gives, while ink that does not help fades."""
-    if start is None:  # on paper that is quite blank, every ReLU may be shut
-        start = darkest / 20 * np.random.default_rng(0).random((SIDE, SIDE))
-    image = start.astype(np.float32)
-    for _ in range(steps):
-        image = (0.9 * image + 0.3 * darkest * _normalised(uphill(image))).clip(0, darkest)
-    return image
+def ascent_from_blank_paper(
+    uphill: Callable[[np.ndarray], np.ndarray], rate: float
+) -> Iterator[np.ndarray]:
+    """Images without end, which follow the gradient `uphill`. Ink that does not help fades."""
+    # On paper that is quite blank, every ReLU may be shut.
+    image = np.random.default_rng(0).random((SIDE, SIDE), np.float32) / 20
+    momentum = np.zeros((SIDE, SIDE))
+    while True:
+        momentum = 0.8 * momentum + _normalised(uphill(image))
+        image = (0.95 * image + rate * _normalised(momentum)).clip(0, 1).astype(np.float32)
+        yield image
 
 
 def _normalised(values: np.ndarray) -> np.ndarray:

@@ -143,12 +143,11 @@ def largest_parts(layer: str, amounts: np.ndarray) -> list[Part]:
     """At least one, and no others of 0. A map is one part, at its largest cell."""
     sums = amounts.reshape(-1, amounts.shape[-1]).sum(axis=0)
     first, *others = np.argsort(-np.abs(sums), kind="stable")[:STRONGEST].tolist()
-    return [
-        Part(
-            Cell(layer, (*strongest_cell(layer, np.abs(amounts[..., n])).index, n)), float(sums[n])
-        )
-        for n in (first, *(other for other in others if sums[other]))
-    ]
+    parts = []
+    for unit in (first, *(other for other in others if sums[other])):
+        place = strongest_cell(layer, np.abs(amounts[..., unit])).index
+        parts.append(Part(Cell(layer, (*place, unit)), float(sums[unit])))
+    return parts
 
 
 @cache

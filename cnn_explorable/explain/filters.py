@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import jax
@@ -9,7 +10,7 @@ import numpy as np
 
 from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.data.sampling import validation_images
-from cnn_explorable.explain.adversary import ideal_image
+from cnn_explorable.explain.adversary import ascent_from_blank_paper
 from cnn_explorable.explain.cells import INPUT, Cell, Region, regions_behind
 from cnn_explorable.networks.backend import Backend, compiled
 from cnn_explorable.networks.layers import Conv
@@ -21,6 +22,7 @@ MOST_IMAGES = 2_000
 _BATCH = 50
 
 Off = Mapping[str, Sequence[int]]  # layer name -> filters
+_ASCENT_STEPS = 25
 
 
 class Patch(NamedTuple):
@@ -82,8 +84,9 @@ def ideal_patch(network: Network, layer: str, channel: int) -> Patch:
     """What excites a filter in the middle of its map, grown from blank paper."""
     middle = convolutions(network)[layer].shape[0] // 2
     cell = Cell(layer, (middle, middle, channel))
-    ascent = partial(_ascent, network.backend, network.weights, layer=layer)
-    image = ideal_image(lambda image: np.asarray(ascent(image, cell.index)), 1, steps=20)
+    uphill = partial(_gradient, network.backend, network.weights, index=cell.index, layer=layer)
+    images = ascent_from_blank_paper(lambda image: np.asarray(uphill(image)), rate=1)
+    *_, image = islice(images, _ASCENT_STEPS)
     value = float(network.read(image, frame=False).layers[layer][cell.index])
     return Patch(image, _input_behind(network, cell), value)
 
@@ -93,7 +96,7 @@ def _input_behind(network: Network, cell: Cell) -> Region | None:
 
 
 @compiled
-def _ascent(backend: Backend, weights: dict, image: jax.Array, index: tuple, layer: str) -> Any:
+def _gradient(backend: Backend, weights: dict, image: jax.Array, index: tuple, layer: str) -> Any:
     place = [stage.name for stage in backend.stages].index(layer)
     model = Model(backend.stages, weights)
     return jax.grad(lambda image: model.outputs(image[None])[place][0][index])(image)

@@ -9,11 +9,12 @@ from cnn_explorable.explain.cells import INPUT, shapes_of, values_of
 from cnn_explorable.networks.network import Network
 
 MOST_IMAGES = 1000
+_MOST_STRETCH = 2  # of one axis against the other
 _MOST_VALUES = 25_000  # of a wider layer, a fixed random choice of so many is used
 
 
 class Projection:
-    """`points` is (images, 2), nearly all within 1 of the middle.
+    """`points` is (images, 2), stretched so that nearly all lie from −1 to 1.
 
     `kept` is the part of the variance that they show. The plane is turned or mirrored
     to lie as close as it can to the `previous` points.
@@ -36,11 +37,14 @@ class Projection:
         self._mean = values.mean(axis=0)
         values -= self._mean
         self._axes, self.kept = _principal_axes(values)
-        points = values @ self._axes
-        self._axes /= np.quantile(np.hypot(*points.T), 0.99) or 1
         if previous is not None:
-            self._axes = self._axes @ orthogonal_procrustes(points, previous)[0]
-        self.points = values @ self._axes
+            turn, _ = orthogonal_procrustes(values @ self._axes, previous)
+            self._axes = self._axes @ turn.astype(np.float32)
+        points = values @ self._axes
+        low, high = np.quantile(points, [0.002, 0.998], axis=0)
+        self._middle, reach = (low + high) / 2, (high - low) / 2
+        self._reach = np.maximum(reach, reach.max() / _MOST_STRETCH or 1)
+        self.points = (points - self._middle) / self._reach
 
     @property
     def wrong(self) -> np.ndarray:
@@ -51,7 +55,8 @@ class Projection:
     def place(self, image: np.ndarray) -> np.ndarray:
         """Where any image would lie."""
         values = values_of(self.network, self.network.read(image, frame=False), self.layer)
-        return (values.ravel()[self._columns] - self._mean) @ self._axes
+        point = (values.ravel()[self._columns] - self._mean) @ self._axes
+        return (point - self._middle) / self._reach
 
     def _values(self, images: np.ndarray) -> np.ndarray:
         own = images / np.float32(255)
@@ -63,10 +68,8 @@ def _principal_axes(centred: np.ndarray) -> tuple[np.ndarray, float]:
     """(values, 2), and the part of the variance that lies along them."""
     from scipy.sparse.linalg import svds
 
-    total, axes = (
-        float(np.einsum("ij,ij", centred, centred, dtype=float)),
-        np.zeros((centred.shape[1], 2), np.float32),
-    )
+    total = float(np.einsum("ij,ij", centred, centred, dtype=float))
+    axes = np.zeros((centred.shape[1], 2), np.float32)
     if total < 1e-20:  # every image gives the same
         return axes, 0
     if min(centred.shape) <= 50:

@@ -103,9 +103,8 @@ def wrapped_equation(parts: Sequence[Part], room: Rect) -> tuple[list[Mark], flo
     lines: list[list[Part]] = [[]]
     for part in _fitted(parts, room):
         if sum(_width(each, room.height) for each in (*lines[-1], part)) > room.width and lines[-1]:
-            lines.append(
-                [lines[-1].pop()] if isinstance(lines[-1][-1], str) and len(lines[-1]) > 1 else []
-            )
+            ends_in_sign = isinstance(lines[-1][-1], str) and len(lines[-1]) > 1
+            lines.append([lines[-1].pop()] if ends_in_sign else [])
         lines[-1].append(part)
     marks, y = [], room.y
     for line in lines:

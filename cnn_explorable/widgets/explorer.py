@@ -18,7 +18,7 @@ from cnn_explorable.explain.cells import (
     strongest_cell,
     values_of,
 )
-from cnn_explorable.explain.connections import Link, parts_ahead, parts_behind, trace
+from cnn_explorable.explain.connections import Link, Part, parts_ahead, parts_behind, trace
 from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.flow.layout import Flow
 from cnn_explorable.pictures.flow.panels import Scene, reading_scene
@@ -29,10 +29,11 @@ from cnn_explorable.pictures.network.layout import ends_sheet, layers_sheet
 from cnn_explorable.pictures.sections import WIDTH
 from cnn_explorable.widgets.core.cell_selection import CellSelection
 from cnn_explorable.widgets.core.checks import checked_choice
-from cnn_explorable.widgets.core.flow_widget import KEYS, FlowWidget
+from cnn_explorable.widgets.core.flow_widget import KEPT, KEYS, FlowWidget
 from cnn_explorable.widgets.core.playback import TICKS_A_SECOND, PlaybackTimer
 
 _ENDS, _LAYERS = 0, 2  # the sheet's pictures that can be pointed at; the inspector lies between
+_LAYOUTS = ("flow", "sheet")
 _STEP_SECONDS = 4
 _FIRST_SENTENCE = "The drawing becomes 28 × 28 numbers: 0 for paper, and 1 for ink."
 
@@ -57,10 +58,8 @@ class Explorer(FlowWidget):
     ) -> None:
         super().__init__(network, data)
         self._names = _checked_names(layers, self.network)
-        self.view, self._flow = (
-            checked_choice("layout", layout, ("flow", "sheet")),
-            self._new_flow(WIDTH),
-        )
+        self._flow = self._new_flow(WIDTH)
+        self.view = checked_choice("layout", layout, _LAYOUTS)
         self._arithmetic: Arithmetic | None = None
         self._timer, self._ticks = PlaybackTimer(self.state.reporting()(self._tick)), 0
         self._walk, self._next = self.button("", self._toggle_walk), self.button("Next", self._hold)
@@ -77,14 +76,12 @@ class Explorer(FlowWidget):
         network, reading = self.network, self.reading
         assert reading is not None
         if cell.layer != INPUT:
-            return trace(
-                cell, flow.layers_behind(cell.layer), partial(parts_behind, network, reading)
-            )
+            behind = partial(parts_behind, network, reading)
+            return trace(cell, flow.layers_behind(cell.layer), behind)
 
-        def fed(cell: Cell) -> Any:
-            return parts_ahead(
-                network, reading, cell, values_of(network, reading, cell.layer)[cell.index]
-            )
+        def fed(cell: Cell) -> list[Part]:
+            value = values_of(network, reading, cell.layer)[cell.index]
+            return parts_ahead(network, reading, cell, value)
 
         return [] if self.step == INPUT else trace(cell, flow.layers_ahead(INPUT)[:1], fed)
 
@@ -99,9 +96,9 @@ class Explorer(FlowWidget):
         for name in ("cx-flow", "cx-reflows"):
             self.switch_class(name, flowing)
         self._show_controls()
-        return (
-            [*super().pictures(), Picture.of(WIDTH, 1, [])] if flowing else self._sheet_pictures()
-        )
+        if not flowing:
+            return self._sheet_pictures()
+        return [*super().pictures(), Picture.of(WIDTH, 1, [])]
 
     def pictures_with(self, flow: Flow) -> list[Picture]:
         strip = self._inspector(flow.width)
@@ -115,19 +112,15 @@ class Explorer(FlowWidget):
             return "Nothing to read yet."
         title, place, _ = caption(self.network, self._arithmetic.cell)
         answer = f"Read as {self.reading.label}, {percent(self.reading.confidence)}."
-        return (
-            f"{answer} {title}, {place}: {value_text(self._arithmetic)}. {self._sentence()}".strip()
-        )
+        working = f"{title}, {place}: {value_text(self._arithmetic)}."
+        return f"{answer} {working} {self._sentence()}".strip()
 
     def selected(self) -> Cell | None:
         """What the inspector explains. Left alone: the answer, or the sheet's first layer."""
         if self.reading is None:
             return None
-        name = (
-            self.network.stages[-2].name
-            if self.view == "flow"
-            else next(iter(self._shown()), "softmax")
-        )
+        scores, first = self.network.stages[-2].name, next(iter(self._shown()), "softmax")
+        name = scores if self.view == "flow" else first
         return self.chosen() or strongest_cell(name, self.reading.layers[name])
 
     def on_point(self, picture: int, place: Point | None) -> None:
@@ -151,11 +144,7 @@ class Explorer(FlowWidget):
     def _inspector(self, width: float) -> Picture:
         reading, cell = self.reading, self.selected()
         self._arithmetic = explain(self.network, reading, cell) if reading and cell else None
-        hint = (
-            "Kept. Click it again to let go."
-            if self.pinned
-            else "Point at any cell; click to keep it."
-        )
+        hint = KEPT if self.pinned else "Point at any cell; click to keep it."
         return inspector(self.network, self._arithmetic, hint, width)
 
     def _sheet_pictures(self) -> list[Picture]:
@@ -178,11 +167,8 @@ class Explorer(FlowWidget):
         walking, flowing = bool(self.step), self.view == "flow"
         self._walk.description = "Stop" if walking else "Walk through"
         self._switch.description = "Tall sheet" if flowing else "One screen"
-        for button, shown in (
-            (self._walk, flowing),
-            (self._next, walking),
-            (self._switch, not walking),
-        ):
+        buttons = {self._walk: flowing, self._next: walking, self._switch: not walking}
+        for button, shown in buttons.items():
             button.layout.display = None if shown else "none"
         if not walking:
             self._timer.run(False)
@@ -191,12 +177,9 @@ class Explorer(FlowWidget):
     def _sentence(self) -> str:
         if not self.step:
             return ""
-        steps = self.steps()
-        words = (
-            _FIRST_SENTENCE
-            if self.step == INPUT
-            else sentence_for(stage_and_source(self.network, self.step)[0])
-        )
+        steps, words = self.steps(), _FIRST_SENTENCE
+        if self.step != INPUT:
+            words = sentence_for(stage_and_source(self.network, self.step)[0])
         return f"{steps.index(self.step) + 1} of {len(steps)}. {words}"
 
     def _switch_view(self) -> None:
@@ -226,7 +209,7 @@ class Explorer(FlowWidget):
 
     @traitlets.validate("view")
     def _known_view(self, proposal: Any) -> str:
-        return checked_choice("view", proposal.value, ("flow", "sheet"))
+        return checked_choice("view", proposal.value, _LAYOUTS)
 
 
 def _checked_names(layers: Iterable[str] | None, network: Network) -> list[str] | None:

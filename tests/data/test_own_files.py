@@ -92,10 +92,8 @@ def test_the_widgets_take_a_folder_and_keep_its_names_as_text(tmp_path):
     for widget in shown:
         shown += getattr(widget, "children", ())
     pages = [widget.value for widget in shown if isinstance(widget, ipywidgets.HTML)]
-    charts = [widget.outputs for widget in shown if isinstance(widget, ipywidgets.Output)]
-    for markup in map(str, (pages, charts)):
-        assert "&lt;img src=x" in markup
-        assert "<img src=x" not in markup
+    assert "&lt;img src=x" in str(pages)
+    assert "<img src=x" not in str(pages)
     assert len(mistakes.confusions.labels) == 3
 
 

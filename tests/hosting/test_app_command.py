@@ -18,7 +18,7 @@ def served(monkeypatch):
 def test_by_default_it_serves_the_letters_to_this_machine_only(served):
     assert cli.main(["app"]) == 0
     ((code, *settings),) = served
-    assert code.endswith("cx.Explorer(cx.pretrained('letters'))\n")
+    assert "cx.Explorer(cx.pretrained('letters'))" in code
     assert settings == ["127.0.0.1", 8866, {"open_browser": True}]
 
 

@@ -2,6 +2,7 @@ import asyncio
 import json
 import os
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from cnn_explorable.hosting.kernels import Use, to_stop
 
 ROOT = Path(__file__).parents[2]
 BINDER = ROOT / "binder"
+needs_bash = pytest.mark.skipif(sys.platform == "win32", reason="Binder’s scripts are for Linux.")
 
 
 def idle(memory, began):
@@ -87,6 +89,19 @@ def test_the_workspace_opens_the_first_chapter():
     assert opened == f"notebooks/{chapters.first_chapter(ROOT / 'notebooks')}"
 
 
+@needs_bash
+def test_a_quota_sizes_the_thread_pools():
+    limited = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
+    limited["LOKY_MAX_CPU_COUNT"] = "1"  # joblib takes the least of this and the cgroup's quota
+    code = (
+        "import os; from cnn_explorable.networks.cpu_fast.one_device import cores; "
+        "print(os.environ['PJRT_NPROC'], os.environ['OPENBLAS_NUM_THREADS'], cores())"
+    )
+    command = [BINDER / "start", "python", "-c", code]
+    assert subprocess.check_output(command, env=limited, text=True) == "1 1 1\n"
+
+
+@needs_bash
 @pytest.mark.parametrize(("failing", "status"), [("digits", 0), ("workspaces", 1)])
 def test_a_failed_fetch_leaves_an_image_and_any_other_failure_none(tmp_path, failing, status):
     for name in ("jupyter", "cnn-explorable"):

@@ -1,3 +1,4 @@
+import asyncio
 import io
 import json
 
@@ -6,6 +7,7 @@ import plotly.graph_objects as go
 import pytest
 from IPython.core.formatters import DisplayFormatter
 from PIL import Image
+from scipy import ndimage
 
 import cnn_explorable as cx
 from cnn_explorable.pictures.charts.axes import round_ticks
@@ -79,7 +81,7 @@ def test_names_stay_text():
     [
         (({"a": [1, 2], "b": [1]},), "match"),
         (([1, 2], "abc"), "match"),
-        (({},), "match"),
+        (({},), "1 to 100,000"),
         (([],), "1 to 100,000"),
         (({"a": 3},), "1 to 100,000"),
         ((range(10**9),), "1 to 100,000"),
@@ -91,3 +93,43 @@ def test_names_stay_text():
 def test_bad_series_are_refused(arguments, cause):
     with pytest.raises(cx.InputError, match=cause):
         cx.chart(*arguments)
+
+
+def test_a_real_history_is_plotted_at_its_own_epochs():
+    network, data = (
+        cx.Network([cx.Flatten(), cx.Dense(10)], "0123456789"),
+        cx.local_dataset("digits"),
+    )
+    trainer = cx.Trainer(network, data, cx.Recipe(epochs=3))
+    asyncio.run(trainer.run())
+    history = trainer.history
+    training, validation = cx.chart(history, curve="accuracy").data
+    assert len(history.accuracy) != len(history.validation_accuracy)
+    assert validation.x == pytest.approx(history.validation_epoch, abs=1e-6)
+    assert validation.y == pytest.approx(history.validation_accuracy, abs=1e-3)
+    assert training.x[-1] == 3
+    assert np.mean(training.y) == pytest.approx(np.mean(history.accuracy), abs=0.02)
+    with pytest.raises(cx.InputError, match=r"cx.chart\(history\)"):
+        cx.chart({"a": history.accuracy, "b": history.validation_accuracy}, history.epoch)
+
+
+def test_a_log_axis_spaces_powers_evenly_and_keeps_tiny_values():
+    chart = cx.chart([1e-7, 1e-5, 1e-3], scatter=True, log="y")
+    assert (chart.data[0].y, chart.data[0].mode) == ((1e-7, 1e-5, 1e-3), "markers")
+    assert chart.layout.yaxis.type == "log"
+    dots, count = ndimage.label(painted(chart, ORANGE))
+    top, middle, bottom = (row for row, _ in ndimage.center_of_mass(dots > 0, dots, [1, 2, 3]))
+    assert count == 3
+    assert middle - top == pytest.approx(bottom - middle, abs=1.5)
+    with pytest.raises(cx.InputError, match="no place for 0"):
+        cx.chart([0, 1], log="y")
+
+
+def test_error_bars_are_as_long_as_the_errors_and_fit_the_axes():
+    chart = cx.chart([5, 5], scatter=True, errors=[1, 3])
+    assert chart.data[0].error_y.array == (1, 3)
+    assert chart.layout.yaxis.range[0] < 2 < 8 < chart.layout.yaxis.range[1]
+    short, long = (half.any(axis=1).sum() for half in np.hsplit(painted(chart, ORANGE), 2))
+    assert long == pytest.approx(3 * short, abs=6)
+    with pytest.raises(cx.InputError, match="one number for each value"):
+        cx.chart([5, 5], errors=[1])

@@ -11,11 +11,15 @@ from samples import EVERY_NETWORK, any_network
 
 import cnn_explorable as cx
 from cnn_explorable.explain.arithmetic import explain
+from cnn_explorable.explain.backward import gradient_of
+from cnn_explorable.explain.cells import stage_after
 from cnn_explorable.explain.sliding import Slide
 from cnn_explorable.ink.glyphs import handwrite
 from cnn_explorable.networks.layers import Activation, Pool, SoftmaxLayer
 from cnn_explorable.pictures.marks import Text
 from cnn_explorable.pictures.network.inspector import inspector
+from cnn_explorable.pictures.network.strip import equation_room, strip
+from cnn_explorable.widgets.backprop.sums_picture import GradientSums
 from cnn_explorable.widgets.convolution.picture import sum_picture
 
 NUMBER = r"−?\d*\.?\d+(?:e\+\d+)?"
@@ -67,6 +71,10 @@ def convolution_holds(picture, size):
     return is_rounding_of(value(total) + value(numbers[-2]), texts[-1])
 
 
+def parts_by_map(texts):
+    return [value(text.split()[-1]) for text in texts if re.fullmatch(rf"map \d+: {NUMBER}", text)]
+
+
 def strip_holds(stage, picture):
     (texts, numbers), layer = written(picture), stage.layer
     values, result = [value(text) for text in numbers], texts[-1]
@@ -74,11 +82,7 @@ def strip_holds(stage, picture):
         case cx.Conv() if stage.input_shape[-1] == 1:
             return convolution_holds(picture, layer.size)
         case cx.Conv():
-            place = next(n for n, text in enumerate(texts) if text.startswith("together"))
-            sums = [value(text) for text in texts[texts.index("= sum") + 2 : place : 2]]
-            together = value(texts[place].split()[-1])
-            rest = [value(text) for text in texts[place:-1] if re.fullmatch(NUMBER, text)]
-            return abs(sum(sums) - together) < 1e-8 and is_rounding_of(together + sum(rest), result)
+            return is_rounding_of(sum(parts_by_map(texts)) + sum(values[:-1]), result)
         case cx.Dense():
             count = min(5, stage.input_shape[0])
             return products_hold(numbers, count) and is_rounding_of(
@@ -115,6 +119,45 @@ def test_the_strip_of_any_cell(name):
                     strip_holds(stage, picture) and is_rounding_of(true, written(picture)[0][-1])
                 ):
                     failures.append((cell, written(picture)[0]))
+    assert failures == []
+
+
+def gradient_holds(network, cell, texts):
+    """From the texts of the sum, which ends in its result. A power of ten applies to all of it."""
+    digits, _, power = texts[-1].partition("e")
+    assert not power or f") × 1e{power}" in texts
+    values = [value(text) for text in texts[:-1] if re.fullmatch(NUMBER, text)]
+    if cell.layer == network.stages[-2].name:
+        return is_rounding_of(values[0] - values[1] if len(values) > 1 else -values[0], digits)
+    stage = stage_after(network, cell.layer)
+    if isinstance(stage.layer, cx.Conv):
+        return is_rounding_of(sum(parts_by_map(texts)) + sum(values), digits)
+    if isinstance(stage.layer, cx.Dense):
+        numbers, count = [t for t in texts if re.fullmatch(NUMBER, t)], min(5, stage.shape[0])
+        return products_hold(numbers, count) and is_rounding_of(sum(values[2 * count :]), digits)
+    return is_rounding_of(values[0] * values[1], digits)
+
+
+@pytest.mark.parametrize("name", EVERY_NETWORK)
+def test_the_strip_of_any_gradient(name):
+    network, rng, failures = any_network(name), np.random.default_rng(0), []
+    reading = network.read(handwrite("7" if "7" in network.classes else "A", rng))
+    for label in (reading.label, network.classes[3]):
+        gradients = network.gradients(reading.image, label, frame=False)
+        sums = GradientSums(network, reading, gradients, label)
+        for layer in ("input", *list(gradients.layers)[:-1]):
+            own = gradient_of(gradients, layer)
+            places = [
+                *rng.permutation(np.argwhere(own))[:12],
+                *rng.integers(own.shape, size=(4, own.ndim)),
+            ]
+            for cell in (cx.Cell(layer, tuple(place.tolist())) for place in places):
+                texts, _ = written(strip(sums.working(cell, equation_room(896)), "", 896))
+                if not (
+                    gradient_holds(network, cell, texts)
+                    and is_rounding_of(float(own[cell.index]), texts[-1])
+                ):
+                    failures.append((cell, texts))
     assert failures == []
 
 

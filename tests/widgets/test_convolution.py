@@ -42,7 +42,7 @@ def test_grey_weights_are_black_grey_and_white():
     window = cx.Convolution(DIGITS)
     window.grey = True
     boxes = [mark for mark in window.pictures()[0].panels[1].marks if isinstance(mark, Box)]
-    assert [box.colour for box in boxes[::3]] == ["#000000", "#ffffff", "#808080"]
+    assert [box.colour for box in boxes[::3]] == [f"rgb({n},{n},{n})" for n in (0, 255, 128)]
 
 
 def test_play_moves_only_on_a_tick_and_stops_after_one_pass():

@@ -80,6 +80,8 @@ def test_a_cell_that_does_not_exist_is_refused(explorer, cell):
 
 def test_layers_shows_only_those_named():
     explorer = cx.Explorer(cx.pretrained("letters"), layers=["pool1", "conv1"])
+    assert [column.shown for column in explorer._flow.columns] == ["conv1", "pool1", "softmax"]
+    explorer.view = "sheet"
     assert [section.stage.name for section in explorer._sheets[2].sections] == ["conv1", "pool1"]
     with pytest.raises(cx.InputError, match=r"'conv2'\. Choose from conv1, relu1"):
         cx.Explorer(cx.pretrained("letters"), layers="conv2")

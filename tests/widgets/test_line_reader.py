@@ -179,6 +179,6 @@ def test_a_clicked_character_is_kept_when_the_pointer_has_passed_others(reader):
     shares = [
         [(b.x + 9) / view.picture.width, (b.y + 9) / view.picture.height] for b in (second, third)
     ]
-    view._receive(None, {"click": shares[0]}, None)
+    view._receive({"click": shares[0]})
     for view.pointer.point, chosen in ((shares[1], (0, 2)), (None, (0, 1))):
         assert reader.views.chosen == chosen

@@ -321,12 +321,12 @@ async def test_a_paced_run_waits_for_a_slow_page_but_not_for_a_closed_one(traine
     monkeypatch.setitem(PACES, "steady", 1e-6)
     monkeypatch.setattr(view, "_PATIENCE_SECONDS", 60)
     page = trainer._curves
-    page._receive(None, {"shown": True}, None)
+    page._receive({"shown": True})
     trainer.start()
     for steps in range(3):
         await asyncio.sleep(0.1)
         assert len(trainer.history.loss) == steps
-        page._receive(None, {"received": page._asked}, None)
+        page._receive({"received": page._asked})
         monkeypatch.setattr(view, "_PATIENCE_SECONDS", 60 if steps < 2 else 0)
         await past_step(trainer, steps)
     while trainer.status == "running":

@@ -66,19 +66,15 @@ def chart(
     """
     if isinstance(series, History):
         series, x = _curves(series, curve)
-        x_title, y_title, percent = (
-            x_title or "epochs",
-            y_title or curve,
-            percent or curve == "accuracy",
-        )
+        x_title, y_title = x_title or "epochs", y_title or curve
+        percent = percent or curve == "accuracy"
     if log not in (False, True, "x", "y", "xy"):
         raise InputError(f'log must be "x", "y" or "xy", not {log!r}.')
     logs = "y" if log is True else log or ""
     if bars and (scatter or isinstance(x, Mapping)):
         raise InputError("Bars share one x, and cannot be a scatter too.")
     named = series if isinstance(series, Mapping) else {"": series}
-    if not named:
-        _listed(named)
+    _listed(named)  # refuses an empty one
     lines = {}
     for name, values in named.items():
         ys = _numbers(values, decimals, "y" in logs)
@@ -87,12 +83,10 @@ def chart(
             raise InputError(f"x has no list for {name!r}.")
         places = np.arange(len(ys)) if own_x is None else np.array(_listed(own_x))
         names = bars or places.dtype.kind not in "iuf"
-        xs = (
-            [str(place) for place in places.tolist()] if names else _numbers(places, 6, "x" in logs)
-        )
-        lines[str(name)] = Series(
-            xs, ys, None if spread is None else _numbers(spread, decimals + 3 * ("y" in logs))
-        )
+        xs = [*map(str, places.tolist())] if names else _numbers(places, 6, "x" in logs)
+        if spread is not None:
+            spread = _numbers(spread, decimals + 3 * ("y" in logs))
+        lines[str(name)] = Series(xs, ys, spread)
     _check_fit(lines, shared_x=not isinstance(x, Mapping), log_x="x" in logs)
     kind = "bars" if bars else "scatter" if scatter else "lines"
     plot = Plot(lines, kind, logs, str(title), str(x_title), str(y_title), percent)
@@ -126,14 +120,13 @@ def _check_fit(lines: dict[str, Series], shared_x: bool, log_x: bool) -> None:
     for line in lines.values():
         if len(line.x) != len(line.y) or (shared_x and len(line.x) != len(first.x)):
             raise InputError(
-                f"x has {len(line.x)} values, and the series have {counts}. Make them match, or give "
-                "x as a dict with a list for each. For a run's curves, write cx.chart(history)."
+                f"x has {len(line.x)} values, and the series have {counts}. Make them match, or "
+                "give x as a dict with a list for each. For a run’s curves, use cx.chart(history)."
             )
         if line.errors is not None and (len(line.errors) != len(line.y) or min(line.errors) < 0):
             raise InputError("errors needs one number for each value, and none below 0.")
-        if (isinstance(line.x[0], str) and (log_x or line.x != first.x)) or type(
-            line.x[0]
-        ) is not type(first.x[0]):
+        named = isinstance(line.x[0], str) or isinstance(first.x[0], str)
+        if named and (log_x or line.x != first.x):
             raise InputError("Names in x must be the same for all series, and not on a log axis.")
 
 

@@ -111,19 +111,14 @@ class Plot:
         trace: dict[str, Any] = {"name": _plain(name), "x": self._places(series), "y": series.y}
         trace |= {"text": [*map(self._written, series.y)], "hovertemplate": "%{text}"}
         if self.kind == "bars":
-            trace |= {
-                "type": "bar",
-                "textposition": "none" if series.errors else "outside",
-                "cliponaxis": False,
-            }
+            labels = "none" if series.errors else "outside"
+            trace |= {"type": "bar", "textposition": labels, "cliponaxis": False}
         else:
             mode = "lines+markers" if len(series.y) <= _MOST_DOTS else "lines"
             trace |= {"type": "scatter", "mode": "markers" if self.kind == "scatter" else mode}
         if series.errors:
-            trace["error_y"] = {
-                "array": series.errors,
-                "color": INK if self.kind == "bars" else colour,
-            }
+            whiskers = INK if self.kind == "bars" else colour
+            trace["error_y"] = {"array": series.errors, "color": whiskers}
         return trace | {"marker": {"color": colour}}
 
     def picture(self) -> Picture:

@@ -59,9 +59,10 @@ def gap_between_maps(side: int) -> int:
 def square_grid(room: Rect, shape: Shape, downward: bool) -> Grid:
     """The largest tiles that fit. If those would be too small to see, as many as fit."""
     side, _, count = shape
-    least, largest = (
-        ((TOUCH, 84) if downward else (22, 84)) if side > 1 else (14 if downward else 6.5, 24)
-    )
+    if side > 1:
+        least, largest = (TOUCH if downward else 22.0), 84
+    else:
+        least, largest = (14 if downward else 6.5), 24
 
     def pitch(columns: int) -> float:
         return min(room.width / columns, room.height / math.ceil(count / columns), largest)
@@ -85,9 +86,8 @@ def bar_grid(room: Rect, count: int, downward: bool) -> Grid:
     down = TOUCH if downward else min(max(room.height / count, 12.5), TOUCH)
     count = min(count, columns * int(room.height / down + 1e-6))
     gap, across = min(down // 4, 8), (room.width + 8) / columns
-    return Grid(
-        Rect(room.x, room.y + gap // 2, across - 8, down - gap), across, down, columns, count
-    )
+    first = Rect(room.x, room.y + gap // 2, across - 8, down - gap)
+    return Grid(first, across, down, columns, count)
 
 
 class Column:
@@ -199,12 +199,9 @@ class Column:
             first, last = (first, last - 1) if names[last - 1] != self.shown else (first + 1, last)
             listed = [(name, name) for name in names[first:last]]
             listed.append((names[last % len(names)], "…"))
-        x = (
-            self.head.right - sum(width(label) for _, label in listed)
-            if self.downward
-            else self.head.x
-        )
-        tabs = []
+        x, tabs = self.head.x, []
+        if self.downward:  # the title lies at the left
+            x = self.head.right - sum(width(label) for _, label in listed)
         for layer, label in listed:
             tabs.append((layer, label, self.head._replace(x=x, width=width(label))))
             x += width(label)

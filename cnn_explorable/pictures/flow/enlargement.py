@@ -32,14 +32,13 @@ class Enlargement:
     """Lies beside the map's column, and in the other half, so that the pointer can pass it."""
 
     def __init__(self, flow: Flow, column: Column, unit: int, backward: bool) -> None:
-        self.of, self._shapes = (column.shown, unit), flow.shapes
+        self._shapes = flow.shapes
         stage, source = stage_and_source(flow.network, column.shown)
         side = min(_SIDE, (flow.width - 2 * _MARGIN - _ARROW) // 2)
         pieces = [_map(stage.name, column.shape, unit, side)]
         if isinstance(stage.layer, Conv):
-            pieces.insert(
-                0, _filter(stage.name + KERNEL, stage.weight_shapes["kernel"], unit, side)
-            )
+            shape = stage.weight_shapes["kernel"]
+            pieces.insert(0, _filter(stage.name + KERNEL, shape, unit, side))
         elif source != INPUT:
             shape = drawn_shape(flow.network, stage_and_source(flow.network, source)[0])
             pieces.insert(0, _map(source, shape, unit, side))
@@ -49,7 +48,7 @@ class Enlargement:
         width = sum(widths) + _ARROW * (len(pieces) - 1) + 2 * _MARGIN
         tile = column.grid.tile(column.units.index(unit))
         self.rect = _placed(flow, column, tile, width, tallest + _TITLE + _NOTE, backward)
-        self._arrow = "←" if backward else "→"
+        self._arrow, self._quantity = ("←", "gradient") if backward else ("→", "scale")
         x, self._pieces = self.rect.x + _MARGIN, []
         for piece, room in zip(pieces, widths, strict=True):
             across, down = _size(piece.tiles)
@@ -64,11 +63,10 @@ class Enlargement:
             values = scene.values(layer).ravel()[indices]
             scale, x = float(np.abs(values).max()), room.middle[0]
             cells = tiles.mosaic(signed_shades(values, scale))
-            note = f"scale ±{significant(scale)}"
+            note = f"{self._quantity} ±{significant(scale)}"
+            name = Text(x, room.y + 16, title, 11.5, align="center", bold=True)
             marks += [
-                Text(x, room.y + 16, title, 11.5, align="center", bold=True).within(
-                    room.width + 16
-                ),
+                name.within(room.width + 16),
                 cells._replace(palette=scene.palette.tobytes()),
                 Text(x, self.rect.bottom - 6, note, 11, MUTED, "center"),
             ]
@@ -121,17 +119,12 @@ def _placed(
 ) -> Rect:
     """On the side that the lines leave free, if there is room."""
     if flow.downward:
-        y = (
-            column.head.y - height
-            if backward and column != flow.columns[0]
-            else column.body.bottom + 4
-        )
-        return Rect(
-            (flow.width - width) // 2, round(min(y, flow.height - height - 1)), width, height
-        )
+        above = backward and column != flow.columns[0]
+        y = column.head.y - height if above else column.body.bottom + 4
+        x, lowest = (flow.width - width) // 2, flow.height - height - 1
+        return Rect(x, round(min(y, lowest)), width, height)
     left, right = column.body.x - 10 - width, column.body.right + 8
-    fitting = [
-        x for x in ((left, right) if backward else (right, left)) if PAD < x < flow.width - width
-    ]
+    sides = (left, right) if backward else (right, left)
+    fitting = [x for x in sides if PAD < x < flow.width - width]
     y = column.body.y if tile.y > column.body.middle[1] else flow.height - height - 1
     return Rect(round(fitting[0] if fitting else flow.width - width - 1), round(y), width, height)

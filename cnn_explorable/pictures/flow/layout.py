@@ -60,9 +60,8 @@ class Flow:
         for group in [*grouped(stages, 0, 6), list(self.network.stages[-2:])]:
             side, _, count = drawn_shape(self.network, group[0])
             if group[-1] == self.network.stages[-1]:
-                height = TOUCH * min(
-                    math.ceil(count / (self.width // (96 if count < 16 else 70))), 7
-                )
+                across = self.width // (96 if count < 16 else 70)
+                height = TOUCH * min(math.ceil(count / across), 7)
             else:
                 least, most_rows = (TOUCH + 2, 3) if side > 1 else (15, 6)
                 height = max(least * min(math.ceil(count / (self.width // least)), most_rows), 48)
@@ -97,11 +96,8 @@ class Flow:
         """Have their maps on show in folded columns."""
         listed = [map_cell(cell) for cell in cells]
         for column in self.columns:
-            own = (
-                cell
-                for cell in listed
-                if column.shapes.get(cell.layer, (0,))[-1] == column.shape[2]
-            )
+            alike = [name for name, shape in column.shapes.items() if shape[2] == column.shape[2]]
+            own = (cell for cell in listed if cell.layer in alike)
             column.bring_in(dict.fromkeys(column.place_of(cell)[2] for cell in own))
 
     def tile_of(self, cell: Cell) -> Rect | None:

@@ -23,9 +23,8 @@ def flow_overlay(
     tiles = {end: tile for end in ends if end.layer != INPUT and (tile := flow.tile_of(end))}
     fed = _fed(flow, cell) if cell.layer == INPUT else []
     holes = [rect for rects in fed for rect in rects]
-    holes += [
-        tile for tile in dict.fromkeys(tiles.values()) if not any(_inside(h, tile) for h in holes)
-    ]
+    whole = dict.fromkeys(tiles.values())
+    holes += [tile for tile in whole if not any(_inside(hole, tile) for hole in holes)]
     marks: list[OverlayMark] = [
         Veil(column.body.grown(1), [hole for hole in holes if _inside(hole, column.body)], dimming)
         for column in flow.columns[:-1]
@@ -35,7 +34,7 @@ def flow_overlay(
     for link in links:
         marks += _line(flow, scene, link, patch)
     for end, tile in tiles.items():
-        if end != cell and flow.column_of(end.layer).shape[0] > 1:  # type: ignore[union-attr]
+        if end != cell and (column := flow.column_of(end.layer)) and column.shape[0] > 1:
             marks.append(Outline(tile, MUTED, 0.75))
     marks += highlight(patch) if patch else []
     return marks + _chosen(flow, cell)

@@ -58,14 +58,11 @@ class Scene(NamedTuple):
 
 def reading_scene(network: Network, reading: Reading | None) -> Scene:
     values = partial(maps_of, network, reading)
-    verdict = (
-        (f"Answer: {reading.label}", f"{percent(reading.confidence)} sure")
-        if reading
-        else ("Answer", "")
-    )
-    return Scene(
-        values, PALETTE, verdict, partial(number, decimals=1), values(INPUT)[..., 0], not reading
-    )
+    verdict = "Answer", ""
+    if reading:
+        verdict = f"Answer: {reading.label}", f"{percent(reading.confidence)} sure"
+    write = partial(number, decimals=1)
+    return Scene(values, PALETTE, verdict, write, values(INPUT)[..., 0], blank=not reading)
 
 
 def flow_panels(flow: Flow, scene: Scene) -> list[Panel]:
@@ -120,9 +117,8 @@ def _head(column: Column, scene: Scene) -> Panel:
         name = Text(rect.x, below, label, 11, INK if chosen and len(tabs) > 1 else MUTED)
         marks.append(name)
         if len(tabs) > 1:
-            marks.append(
-                Box(Rect(rect.x, below + 3, round(name.width), 1.5), INK if chosen else RULE)
-            )
+            underline = Rect(rect.x, below + 3, round(name.width), 1.5)
+            marks.append(Box(underline, INK if chosen else RULE))
     return Panel(head, marks)
 
 

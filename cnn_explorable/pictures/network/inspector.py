@@ -23,9 +23,8 @@ def inspector(
     if arithmetic is None:
         return strip(None, hint, width)
     parts = _parts(network, arithmetic, equation_room(width))
-    return strip(
-        Working(*caption(network, arithmetic.cell), parts, value_text(arithmetic)), hint, width
-    )
+    working = Working(*caption(network, arithmetic.cell), parts, value_text(arithmetic))
+    return strip(working, hint, width)
 
 
 def value_text(arithmetic: Arithmetic) -> str:
@@ -54,10 +53,8 @@ def caption(network: Network, cell: Cell) -> tuple[str, str, str]:
 def _parts(network: Network, arithmetic: Arithmetic, room: float) -> Sequence[Part]:
     (layer, index), terms = arithmetic.cell, arithmetic.terms
     if layer == INPUT:
-        return [
-            *_what_it_feeds(network, arithmetic.cell),
-            term("ink", np.array(arithmetic.value), scale=None),
-        ]
+        ink = term("ink", np.array(arithmetic.value), scale=None)
+        return [*_what_it_feeds(network, arithmetic.cell), ink]
     if layer.endswith(KERNEL):
         name = f"weights for map {index[2]}" if index[2] else "weights"
         return [term(name, terms["weights"], marked=index[:2])]

@@ -66,9 +66,7 @@ def sentence_for(stage: Stage) -> str:
     match stage.layer:
         case Conv():
             over = "the image" if before == 1 else f"all {before} maps at once"
-            return (
-                f"Convolution slides each filter over {over}, and maps where it finds its pattern."
-            )
+            return f"Convolution slides each filter over {over}, and maps where its pattern is."
         case Pool(size=size):
             kept = "largest value" if isinstance(stage.layer, MaxPool) else "average"
             return f"Pooling keeps each {size} × {size} block’s {kept}, so the maps shrink."

@@ -14,23 +14,22 @@ _ANSWER = GUTTER + 2 * _PITCH + _SIDE + 18
 def attack_picture(attack: Attack, blank: bool) -> Picture:
     title = f"What {attack.target} wants to see" if blank else "A chosen change"
     marks = _row(attack, attack.result, 0, title, outcome_words(attack, blank))
-    marks += _row(attack, attack.noisy, _ROW, "Random noise", "of the same size")
+    note = "the same ink, scattered" if blank else "of the same size"
+    marks += _row(attack, attack.noisy, _ROW, "Random noise", note)
     return Picture.of(BESIDE, 2 * _ROW, marks)
 
 
 def outcome_words(attack: Attack, blank: bool) -> str:
     size = f"{attack.size:.3f}"
     if blank:
-        return f"grown from blank paper, in ink up to {size}"
+        return "grown from blank paper"
     if not attack.finished:
         return f"trying up to {size} a pixel…"
     if not attack.fooled:
         return f"{size} a pixel did not get {attack.target}: raise the budget"
-    return (
-        f"{size} a pixel gets {attack.target}"
-        if attack.size
-        else f"none: it reads {attack.target} already"
-    )
+    if not attack.size:
+        return f"none: it reads {attack.target} already"
+    return f"{size} a pixel gets {attack.target}"
 
 
 def _row(attack: Attack, changed: Reading, top: float, title: str, note: str) -> list[Mark]:
@@ -59,13 +58,11 @@ def _answer(attack: Attack, reading: Reading, y: float) -> list[Mark]:
     for row, name in enumerate(dict.fromkeys((attack.original.label, attack.target))):
         share = float(reading.probabilities[reading.classes.index(name)])
         track = Rect(_ANSWER, y + 88 + 38 * row, room, 12)
+        bar = track._replace(width=round(share * room))
         marks += [
             Text(track.x, track.y - 5, name, 12, bold=True).within(room - 52),
             Text(track.right, track.y - 5, percent(share), 12, align="right"),
             Box(track, PANEL),
-            Box(
-                track._replace(width=round(share * room)),
-                ORANGE if name == attack.target else MUTED,
-            ),
+            Box(bar, ORANGE if name == attack.target else MUTED),
         ]
     return marks

@@ -28,29 +28,33 @@ _FRAME_SECONDS = 0.08
 class Adversary(InputWidget):
     """`target` is the answer to get, or "" for the runner-up. `budget` limits each pixel's change.
 
-    With `start="blank"`, or an empty pad, it grows what the class wants to see.
+    With `start="blank"`, or an empty pad, it grows what the class wants to see, in full ink.
     """
 
     target = traitlets.Unicode().tag(redraw=True)
     budget = traitlets.Float(0.4).tag(redraw=True)
     start = traitlets.Unicode("input").tag(redraw=True)
 
+    _shown: Attack
+
     def __init__(self, network: Any = None, *, data: Dataset | Examples | None = None) -> None:
         super().__init__(network, data=data)
         self._sent: tuple[np.ndarray, np.ndarray | None] | None = None  # and what it was made from
         self._targets = Choice("Make it say", self.state, partial(setattr, self, "target"))
-        budget = ipywidgets.FloatSlider(description="budget", max=1, step=0.01)
+        self._budget = ipywidgets.FloatSlider(description="budget", max=1, step=0.01)
         starts = ipywidgets.ToggleButtons(options=list(_STARTS.items()), description="from")
-        controls = [self._targets, self.control("budget", budget), self.control("start", starts)]
-        label = "The change and the answers. Arrow keys choose the answer to get; Enter sends the result."
-        self.lay_out([label], [*controls, self.button("Send to other widgets", self.send_result)])
+        controls = [self.control("budget", self._budget), self.control("start", starts)]
+        send = self.button("Send to other widgets", self.send_result)
+        label = "The change. Arrow keys choose the answer to get; Enter sends the result."
+        self.lay_out([label], [self._targets, *controls, send])
         self.add_class("cx-choices")
 
     @property
     def attack(self) -> Attack:
         """The finished search. Python that asks for it cannot wait for the job."""
         if not self._shown.finished:
-            *_, self._shown = self._search = self._new_search()
+            self._search = self._new_search()  # which drops the one in the background
+            *_, self._shown = self._search
             self.redraw()
         return self._shown
 
@@ -58,24 +62,19 @@ class Adversary(InputWidget):
         """Make the result the input of the widgets that share it. Framing would undo the change."""
         found = self.attack
         self._sent = found.result.image, self._original_image()
-        self.state.show(
-            found.result.image, frame=False, caption=f"Changed to be read as {found.target}"
-        )
+        caption = f"Changed to be read as {found.target}"
+        self.state.show(found.result.image, frame=False, caption=caption)
 
     def adapt(self, network: Network) -> None:
         self.target = self.target if self.target in network.classes else ""
 
     def pictures(self) -> list[Picture]:
-        classes = self.network.classes
-        self._targets.offer(
-            [("its runner-up", ""), *zip(classes, classes, strict=True)], self.target
-        )
-        image = self._original_image()
-        self.cached(
-            "search",
-            (image is None or image.tobytes(), self._blank, self.target, self.budget),
-            self._begin,
-        )
+        classes, image = self.network.classes, self._original_image()
+        usual = "the input’s class" if self._blank and image is not None else "its runner-up"
+        self._targets.offer([(usual, ""), *zip(classes, classes, strict=True)], self.target)
+        self._budget.disabled = self._blank
+        wanted = image is None or image.tobytes(), self._blank, self.target, self.budget
+        self.cached("search", wanted, self._begin)
         return [attack_picture(self._shown, self._blank)]
 
     def picture(self, note: str = "", scale: float = SHARPNESS) -> Image.Image:
@@ -90,10 +89,8 @@ class Adversary(InputWidget):
             f"{each.label}, {percent(each.confidence)}"
             for each in (shown.original, shown.result, shown.noisy)
         )
-        outcome = outcome_words(shown, self._blank)
-        return (
-            f"Read as {original}. The change: {outcome}. Now read as {result}; with noise, {noisy}."
-        )
+        change = f"The change: {outcome_words(shown, self._blank)}."
+        return f"Read as {original}. {change} Now read as {result}; with noise, {noisy}."
 
     def on_key(self, picture: int, key: str) -> None:
         if key == "Enter":
@@ -116,13 +113,15 @@ class Adversary(InputWidget):
         return self.network.read(image, frame=False)
 
     def _target_for(self, original: Reading) -> str:
+        if self._blank and (image := self._original_image()) is not None:
+            return self.target or self.network.read(image, frame=False).label
         ranking = np.argsort(-original.probabilities, kind="stable")
         return self.target or original.classes[ranking[min(1, len(ranking) - 1)]]
 
     def _new_search(self) -> Iterator[Attack]:
         original = self._original()
         if self._blank:
-            return from_blank_paper(self.network, self._target_for(original), self.budget)
+            return from_blank_paper(self.network, self._target_for(original))
         return attack(self.network, original, self._target_for(original), self.budget)
 
     def _begin(self) -> None:

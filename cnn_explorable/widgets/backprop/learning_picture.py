@@ -1,6 +1,7 @@
 """What a step of learning does: to one weight, to the loss, and to each layer."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from cnn_explorable.pictures.network.strip import Working
 from cnn_explorable.pictures.rounding import digits, rounded
 from cnn_explorable.pictures.sections import HEADING, heading
 
-_BAR, _ROW, _LEAST_PITCH = 34, 82, 62
+_BAR, _ROW, _LEAST_PITCH = 46, 82, 62
 
 
 class Step(NamedTuple):
@@ -28,14 +29,12 @@ class Step(NamedTuple):
 
 
 def step_working(step: Step, loss_after: float | None, place: str) -> Working:
-    """For the first layer's weight with the largest gradient. Without a loss after it, a preview."""
+    """For the first layer's weight with the largest gradient. A preview has no `loss_after`."""
     title = f"Loss {significant(step.gradients.loss)}"
     rule = "Learn once moves each weight against its gradient."
     if loss_after is not None:
-        title, rule = (
-            f"{title} → {significant(loss_after)}",
-            "Each weight has moved against its gradient.",
-        )
+        title += f" → {significant(loss_after)}"
+        rule = "Each weight has moved against its gradient."
     layer = next((name for name, own in step.gradients.weights.items() if "kernel" in own), None)
     if layer is None:
         return Working(title, place, "This network has no weights to learn.", [], significant(0))
@@ -44,15 +43,15 @@ def step_working(step: Step, loss_after: float | None, place: str) -> Working:
     weights = np.asarray(step.network.weights[layer]["kernel"])
     grids: list[Part] = []
     if gradient.ndim == 4:
-        own, look = (slice(None), slice(None), *index[2:]), {"small": True, "marked": index[:2]}
-        change = term("its change", -step.rate * gradient[own], **look)
-        grids = [term(f"{layer}, filter {index[3]}", weights[own], **look), "+", change, ":"]
+        row, column, channel, own = index
+        grid = partial(term, small=True, marked=(row, column))
+        change = grid("its change", -step.rate * gradient[:, :, channel, own])
+        grids = [grid(f"{layer}, filter {own}", weights[:, :, channel, own]), "+", change, ":"]
     weight, slope = rounded(weights[index], 4), rounded(gradient[index], 2)
     one: list[Part] = [rounded_term("one weight", weight, 4), f"− {step.rate:g} ×"]
     one.append(rounded_term("its gradient", slope, 2, palette=GRADIENTS))
-    return Working(
-        title, place, rule, [*grids, *one], digits(float(rounded(weight - step.rate * slope, 4)))
-    )
+    after = digits(float(rounded(weight - step.rate * slope, 4)))
+    return Working(title, place, rule, [*grids, *one], after)
 
 
 def sizes_picture(
@@ -70,14 +69,11 @@ def sizes_picture(
     marks: list[Mark] = heading(Rect(0, 0, width, HEADING), "Each gradient’s size", note)
     for place, (name, size) in enumerate(zip(names, sizes, strict=True)):
         row, column = divmod(place, across)
-        track = Rect(
-            round(column * pitch), HEADING + row * _ROW, round(min(pitch - 44, 22)), _BAR + 12
-        )
+        x, y = round(column * pitch), HEADING + row * _ROW
+        track = Rect(x, y, round(min(pitch - 44, 22)), _BAR)
         height = round(track.height * (1 - (top - math.log10(size)) / span)) if size else 0
-        marks += [
-            Box(track, PANEL),
-            Box(track._replace(y=track.bottom - height, height=height), VIOLET),
-        ]
+        bar = track._replace(y=track.bottom - height, height=height)
+        marks += [Box(track, PANEL), Box(bar, VIOLET)]
         marks.append(Text(track.right + 3, track.bottom - 1, significant(size), 11, INK))
         marks.append(Text(track.x, track.bottom + 14, name, 11, MUTED).within(pitch - 4))
         if last and name in last.gradients.weights:

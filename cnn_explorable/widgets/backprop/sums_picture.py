@@ -53,14 +53,10 @@ class GradientSums:
         title, place, _ = caption(self.network, cell)
         if cell.layer == "softmax":
             rule = "The loss is −ln of the probability of the right class."
-            share = float(self.reading.probabilities[cell.index])
-            return Working(
-                title,
-                place,
-                rule,
-                [f"The loss is {significant(self.gradients.loss)}."],
-                percent(share),
-            )
+            loss = f"The loss is {significant(self.gradients.loss)}."
+            share = percent(self.reading.probabilities[cell.index[0]])
+            return Working(title, place, rule, [loss], share)
+        place = f"gradient of {place}" if len(cell.index) == 1 else f"gradient at {place}"
         value = float(gradient_of(self.gradients, cell.layer)[cell.index])
         power = math.floor(math.log10(abs(value))) if value else 0
         power = 0 if -1 <= power <= 2 else power
@@ -73,15 +69,13 @@ class GradientSums:
         if cell.layer.endswith(KERNEL):
             return self._weight(cell, unit)
         if cell.layer == self.network.stages[-2].name:
-            return "Each score’s gradient is its probability − its target.", self._score(
-                cell, value, unit
-            )
+            rule = "Each score’s gradient is its probability − its target."
+            return rule, self._score(cell, value, unit)
         stage = stage_after(self.network, cell.layer)
         ahead, layer = self.gradients.layers[stage.name].astype(float) / unit, stage.layer
         if isinstance(layer, Conv):
-            flipped = np.asarray(self.network.weights[stage.name]["kernel"])[
-                ::-1, ::-1, cell.index[2]
-            ]
+            kernel = np.asarray(self.network.weights[stage.name]["kernel"])
+            flipped = kernel[::-1, ::-1, cell.index[2]]
             patches = gradients_of_readers(layer, ahead, cell)
             rule = f"For each {stage.name} map: its gradients here × its filter, flipped."
             return rule, sum_over_maps(patches, flipped, value, room, palette=GRADIENTS)
@@ -91,22 +85,19 @@ class GradientSums:
             return rule, _dense(stage.name, ahead, derivatives, value)
         place = nearest_ahead(self.network, cell).index
         rule, name = _words(layer, bool(derivatives[place]))
-        written = WeightedSum.giving(value, ahead[place], derivatives[place], 0)
-        return rule, [
-            _gradient(f"gradient in {stage.name}", written.inputs),
-            "×",
-            _exact(name, written.weights),
-        ]
+        name, own_unit = _unit_for(name, derivatives[place])
+        written = WeightedSum.giving(
+            value, ahead[place] * own_unit, derivatives[place] / own_unit, 0
+        )
+        incoming = _gradient(f"gradient in {stage.name}", written.inputs)
+        return rule, [incoming, "×", _exact(name, written.weights)]
 
     def _score(self, cell: Cell, value: float, unit: float) -> list[Part]:
         right = cell.index[0] == self._label
         if right and unit != 1:  # its probability would read as 1.00
             return ["−", rounded_term("the others’ probability", -value, 2)]
-        return [
-            rounded_term("probability", rounded(value, 2) + right, 2),
-            "−",
-            _exact("target", np.array(float(right))),
-        ]
+        probability = rounded_term("probability", rounded(value, 2) + right, 2)
+        return [probability, "−", _exact("target", np.array(float(right)))]
 
     def _weight(self, cell: Cell, unit: float) -> tuple[str, list[Part]]:
         stage, source = stage_and_source(self.network, cell.layer.removesuffix(KERNEL))
@@ -127,35 +118,37 @@ class GradientSums:
 def _dense(name: str, ahead: np.ndarray, weights: np.ndarray, value: float) -> list[Part]:
     products = ahead * weights
     top = np.argsort(-np.abs(products), kind="stable")[:STRONGEST]
-    written = WeightedSum.giving(
-        value, ahead[top, None], weights[top, None], 0, np.delete(products, top).sum()
-    )
+    rest = np.delete(products, top).sum()
+    caption, unit = _unit_for("weights", weights[top])
+    written = WeightedSum.giving(value, ahead[top, None] * unit, weights[top, None] / unit, 0, rest)
     return [
-        *(
-            _gradient(f"gradients in {name}", written.inputs),
-            "×",
-            _exact("weights", written.weights),
-        ),
+        _gradient(f"gradients in {name}", written.inputs),
+        *("×", _exact(caption, written.weights)),
         *("=", _gradient("products", written.products), "+"),
         _gradient(f"the other {len(ahead) - len(top):,}", written.rest),
     ]
+
+
+def _unit_for(caption: str, factors: np.ndarray) -> tuple[str, float]:
+    """Tiny factors, such as a dead neuron's weights, take their part of the sum's power of ten."""
+    largest = float(np.abs(factors).max())
+    if not 0 < largest < 0.01:
+        return caption, 1
+    power = math.floor(math.log10(largest))
+    return f"{caption} ÷ 1e−{-power}", 10.0**power
 
 
 def _words(layer: Layer, passes: bool) -> tuple[str, str]:
     """The rule for a layer that passes a gradient back times one number, and that number's name."""
     match layer:
         case ReLU():
-            return (
-                "ReLU is a gate, open only where the value was positive.",
-                "gate open" if passes else "gate shut",
-            )
+            name = "gate open" if passes else "gate shut"
+            return "ReLU is a gate, open only where the value was positive.", name
         case Activation():
             return "It shrinks by the curve’s slope at this value.", "slope"
         case MaxPool():
-            return (
-                "Only the winner of each block gets its gradient.",
-                "it won" if passes else "it lost",
-            )
+            name = "it won" if passes else "it lost"
+            return "Only the winner of each block gets its gradient.", name
         case Pool():
             return "Each cell of a block gets an equal part of its gradient.", "its part"
         case BatchNorm():

@@ -13,7 +13,6 @@ from cnn_explorable.explain.cells import INPUT, Cell, stage_after, strongest_cel
 from cnn_explorable.explain.connections import Link, Part, parts_ahead, trace
 from cnn_explorable.networks.gradients import Gradients
 from cnn_explorable.networks.network import Network
-from cnn_explorable.networks.results import Reading
 from cnn_explorable.pictures.colours import GRADIENTS
 from cnn_explorable.pictures.flow.layout import Flow
 from cnn_explorable.pictures.flow.panels import Scene, reading_scene
@@ -23,7 +22,7 @@ from cnn_explorable.widgets.backprop.learning_picture import Step, sizes_picture
 from cnn_explorable.widgets.backprop.sums_picture import GradientSums
 from cnn_explorable.widgets.core.checks import checked_choice, checked_number
 from cnn_explorable.widgets.core.controls import Choice
-from cnn_explorable.widgets.core.flow_widget import KEYS, FlowWidget
+from cnn_explorable.widgets.core.flow_widget import KEPT, KEYS, FlowWidget
 
 _RATES = (0.00001, 0.0001, 0.001, 0.01, 0.1, 1.0)
 _LARGEST_SCORE = 1e12  # far past it, the gradients overflow
@@ -33,6 +32,9 @@ class _Lesson(NamedTuple):
     image: np.ndarray
     label: str
     rate: float
+
+    def is_about(self, image: np.ndarray, label: str) -> bool:
+        return label == self.label and np.array_equal(image, self.image)
 
 
 class Backprop(FlowWidget):
@@ -45,6 +47,7 @@ class Backprop(FlowWidget):
     rate = traitlets.Float(0.001).tag(redraw=True)
 
     backward = True
+    _last_step: Step | None
 
     def __init__(
         self,
@@ -62,9 +65,8 @@ class Backprop(FlowWidget):
         self._undo = self.button("Undo step", self.undo)
         back = self.button("Step back", self.take_step)
         labels = [f"The gradients. {KEYS}", "The arithmetic.", "Each gradient’s size."]
-        self.lay_out(
-            labels, [self._labels, back, self._learn, self._rates, self._undo, self.sentence]
-        )
+        controls = [self._labels, back, self._learn, self._rates, self._undo, self.sentence]
+        self.lay_out(labels, controls)
         self._views[2].add_class("cx-still").add_class("cx-sizes")
         self.add_class("cx-flow").add_class("cx-reflows").add_class("cx-choices")
 
@@ -100,22 +102,17 @@ class Backprop(FlowWidget):
 
     def scene(self) -> Scene:
         if (sums := self._sums()) is None:
-            return reading_scene(self.network, None)._replace(
-                palette=GRADIENTS, verdict=("Error", "")
-            )
+            blank = reading_scene(self.network, None)
+            return blank._replace(palette=GRADIENTS, verdict=("Loss", ""))
 
         def values(layer: str) -> np.ndarray:
-            return (
-                sums.reading.probabilities
-                if layer == "softmax"
-                else gradient_of(sums.gradients, layer)
-            )
+            if layer == "softmax":
+                return sums.reading.probabilities
+            return gradient_of(sums.gradients, layer)
 
-        chosen, verdict = (
-            self.chosen(),
-            (f"Loss {significant(sums.gradients.loss)}", "probability − target"),
-        )
-        ink = None if chosen and chosen.layer == INPUT else sums.reading.image
+        verdict = f"Loss {significant(sums.gradients.loss)}", "probability − target"
+        cell = self.pinned or self.pointed
+        ink = None if (cell.layer if cell else self.step) == INPUT else sums.reading.image
         return Scene(values, GRADIENTS, verdict, number, ink)
 
     def links(self, flow: Flow, cell: Cell) -> list[Link]:
@@ -147,7 +144,7 @@ class Backprop(FlowWidget):
     def pictures_with(self, flow: Flow) -> list[Picture]:
         width, gradients = flow.width, self.gradients
         self._working = self._explain(equation_room(width))
-        hint = "Kept. Click it again to let go." if self.pinned else "Point at any gradient."
+        hint = KEPT if self.pinned else "Point at any gradient."
         sizes = partial(sizes_picture, self.network, gradients, self._last_step, width)
         return [
             self.flow_picture(flow),
@@ -166,12 +163,10 @@ class Backprop(FlowWidget):
             network, reading = self.changed_network, self.reading
             if reading is None:
                 return None
-            own: Reading = (
-                reading if network is self.network else network.read(reading.image, frame=False)
-            )
-            return GradientSums(
-                network, own, network.gradients(own.image, self.label, frame=False), self.label
-            )
+            if network is not self.network:
+                reading = network.read(reading.image, frame=False)
+            gradients = network.gradients(reading.image, self.label, frame=False)
+            return GradientSums(network, reading, gradients, self.label)
 
         return self.cached("sums", self.scene_key(), work_out)
 
@@ -181,13 +176,7 @@ class Backprop(FlowWidget):
         if cell := self.chosen():
             return sums.working(cell, room)
         place = f"reads {sums.reading.label}, {percent(sums.reading.confidence)}"
-        last = self._lessons[-1] if self._lessons else None
-        if (
-            self._last_step
-            and last
-            and last.label == self.label
-            and last.image is self.reading.image
-        ):  # type: ignore[union-attr]
+        if self._last_step and self._lessons[-1].is_about(sums.reading.image, self.label):
             place = f"step {len(self._lessons)}: now {place}"
             return step_working(self._last_step, sums.gradients.loss, place)
         return step_working(Step(sums.network, sums.gradients, self.rate), None, f"it {place}")
@@ -203,7 +192,7 @@ class Backprop(FlowWidget):
     def _forget(self) -> None:
         self.changed_network = self.network
         self._lessons: list[_Lesson] = []
-        self._last_step: Step | None = None
+        self._last_step = None
 
     def _take(self, lessons: list[_Lesson], network: Network) -> None:
         scores = network.stages[-2].name

@@ -25,6 +25,7 @@ from cnn_explorable.widgets.core.checks import checked_choice
 from cnn_explorable.widgets.core.view import ARROWS
 
 KEYS = "Arrow keys move from number to number; Enter and Backspace, from layer to layer."
+KEPT = "Kept. Click it again to let go."
 _LAYER_KEYS = {"Enter": 1, "Backspace": -1}
 _DIM_AT_REST, _DIM = 0.2, 0.62
 
@@ -70,10 +71,8 @@ class FlowWidget(CellSelection):
         self._views[1].add_class("cx-inspector").add_class("cx-still")
 
     def adapt(self, network: Network) -> None:
-        if (
-            shapes := shapes_of(network)
-        ) != self._shapes or network.stages != self._flow.network.stages:
-            self._shapes, self.pinned, self.pointed, self.step = shapes, None, None, ""
+        if network.stages != self._flow.network.stages:
+            self._shapes, self.pinned, self.pointed, self.step = shapes_of(network), None, None, ""
             self._flow = self._new_flow(self._flow.width)
         self._flow.network = network
 
@@ -118,18 +117,14 @@ class FlowWidget(CellSelection):
 
     def flow_picture(self, flow: Flow) -> Picture:
         scene, cell, chosen = self.scene(), self.selected(), self.chosen()
-        if (
-            chosen not in self._picked_in_enlargement
-            and chosen
-            and (own := flow.column_of(chosen.layer))
-        ):
+        own = chosen and flow.column_of(chosen.layer)
+        if chosen and own and chosen not in self._picked_in_enlargement:
             own.show(chosen.layer.removesuffix(KERNEL))
         for column in flow.columns:
             if column.folded:
+                key: object = column, column.shown, self.scene_key()
                 rank = partial(column.rank, scene.values(column.shown))
-                self.cached(
-                    f"ranked {column.usual}", (column, column.shown, self.scene_key()), rank
-                )
+                self.cached(f"ranked {column.usual}", key, rank)
         overlay: list[OverlayMark] = []
         if cell is None:
             self._enlargement = None

@@ -59,10 +59,8 @@ def widget_messages_let_through() -> Iterator[None]:
 
 def register_weakly(widget: ipywidgets.Widget) -> None:
     """ipywidgets keeps every widget until it is closed. Let Python free this one, and close it."""
-    home = ipywidgets.widgets.widget
-    registry = (
-        home._instances if hasattr(home, "_instances") else getattr(home.Widget, "widgets", None)
-    )
+    of_version_7 = vars(ipywidgets.Widget).get("widgets")
+    registry: Any = getattr(ipywidgets.widgets.widget, "_instances", of_version_7)
     if registry is None or widget.comm is None or not hasattr(widget, "_handle_msg"):
         return
     handler = weakref.WeakMethod(widget._handle_msg)

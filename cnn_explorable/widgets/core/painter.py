@@ -63,9 +63,8 @@ class Painter:
         frame.call("switchCanvas", _reference(self.canvas))
         frame.call("setTransform", scale, 0, 0, scale, 0, 0)
         frame.set(image_smoothing_enabled=False)
-        for rect in (
-            [Rect(0, 0, picture.width, picture.height)] if afresh else [p.rect for p in changed]
-        ):
+        whole = Rect(0, 0, picture.width, picture.height)
+        for rect in [whole] if afresh else [panel.rect for panel in changed]:
             frame.call("clearRect", *rect)
         for panel in changed:
             for mark in panel.marks:
@@ -143,11 +142,10 @@ class _Frame:
                 self.set(stroke_style=colour, line_width=width)
                 self.call_with_arrays("strokeLines", [np.ravel(points)])
             case Dots(points, radius, _, ring) if points:
-                self.set(
-                    **{"stroke_style": colour, "line_width": ring}
-                    if ring
-                    else {"fill_style": colour}
-                )
+                if ring:
+                    self.set(stroke_style=colour, line_width=ring)
+                else:
+                    self.set(fill_style=colour)
                 command = "strokeCircles" if ring else "fillCircles"
                 self.call_with_arrays(command, list(np.transpose(points)), radius)
             case Cells(rect, columns, shades):
@@ -182,6 +180,5 @@ def packed(grids: list[Cells]) -> tuple[Cells, list[tuple[int, int]]]:
     sheet = np.full((bottom, width), CLEAR, np.uint8)
     for array, (x, y) in zip(arrays, places, strict=True):
         sheet[y : y + array.shape[0], x : x + array.shape[1]] = array
-    return grids[0]._replace(
-        rect=Rect(0, 0, width, bottom), columns=width, shades=sheet.tobytes()
-    ), places
+    rect = Rect(0, 0, width, bottom)
+    return grids[0]._replace(rect=rect, columns=width, shades=sheet.tobytes()), places

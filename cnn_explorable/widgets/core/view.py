@@ -64,9 +64,7 @@ class Screen(NamedTuple):
 
 class Pointer(Reporter):
     _esm = input_module("pointer.js")
-    painter: Any = traitlets.List(help="The ids of its manager and its unseen canvas.").tag(
-        sync=True
-    )
+    painter: Any = traitlets.List().tag(sync=True)  # the ids of its manager and unseen canvas
     label = traitlets.Unicode().tag(sync=True)
     keys_used = traitlets.List([*ARROWS, "Enter", "Escape"]).tag(sync=True)
     screen = reported(traitlets.Dict())

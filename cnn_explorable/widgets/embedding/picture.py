@@ -25,13 +25,14 @@ from cnn_explorable.pictures.sections import HEADING, heading
 PLANE = Rect(GUTTER + 1, HEADING + 1, 490, 400)
 HEIGHT = PLANE.bottom + 6
 _SIDE = Rect(PLANE.right + 14, 0, BESIDE - PLANE.right - 14, HEIGHT)
-_MOST_NAMES = 40
+_MOST_NAMES, _DOT = 40, 2.6
+_HINT = "Near dots have similar values in this layer. Point to see an image; click to open it."
 
 
 def on_page(points: np.ndarray) -> np.ndarray:
     """Far ones are held at the edge."""
     reach = np.array([PLANE.width, PLANE.height]) / 2 - 8
-    return PLANE.middle + (points * (1, -1) * 0.95 * reach.min()).clip(-reach, reach)
+    return PLANE.middle + reach * (points * (0.94, -0.94)).clip(-1, 1)
 
 
 def class_colour(label: int) -> str:
@@ -52,17 +53,15 @@ def plane_panel(projection: Projection | None, points: np.ndarray, note: str) ->
     places, examples = on_page(points), projection.examples
     labels = np.unique(examples.labels).tolist()
     for label in labels:
-        marks.append(Dots(_listed(places[examples.labels == label]), 2.6, class_colour(label)))
-    marks.append(Dots(_listed(places[projection.wrong]), 4.6, INK, ring=1.2))
+        marks.append(Dots(_listed(places[examples.labels == label]), _DOT, class_colour(label)))
+    marks.append(_rings(_listed(places[projection.wrong])))
     for label in labels[:_MOST_NAMES]:
         x, y = np.median(places[examples.labels == label], axis=0).round().tolist()
-        name = Text(
-            x, y + 4.5, examples.classes[label], 13, class_colour(label), "center", True
-        ).within(70)
+        name = Text(x, y + 4.5, examples.classes[label], 13, INK, "center", bold=True).within(70)
         half = name.width / 2 + 3
         name = name._replace(x=min(max(x, PLANE.x + half + 1), PLANE.right - half - 1))
         box = Rect(name.x - half, y - 7, 2 * half, 14)
-        marks += [Box(box, CARD), Outline(box, name.colour, 1), name._replace(colour=INK)]
+        marks += [Box(box, CARD), Outline(box, class_colour(label), 1), name]
     return Panel(area, marks)
 
 
@@ -73,30 +72,24 @@ def image_panel(title: str, image: np.ndarray | None, lines: list[str], source: 
     if image is not None:
         marks.append(Cells.at(x, HEADING, ink_shades(image), 4.5))
     marks += [Text(x, 170 + 17 * row, line, 12).within(room) for row, line in enumerate(lines)]
-    marks += [
-        Text(x, 226 + 14 * row, line, 11.5, MUTED).within(room)
-        for row, line in enumerate(textwrap.wrap(source, 22)[:3])
-    ]
-    key: list[tuple[list[Mark], str]] = [
-        ([Dots([(x + 8, 280)], 2.6, class_colour(0))], "an image"),
-        (
-            [Dots([(x + 8, 302)], 2.6, class_colour(1)), Dots([(x + 8, 302)], 4.6, INK, 1.2)],
-            "a mistake",
-        ),
-        (_input_dot((x + 8, 324)), "your input"),
-    ]
-    for row, (sample, words) in enumerate(key):
+    marks += _paragraph(source, 226)
+    key: dict[str, list[Mark]] = {
+        "an image": [Dots([(x + 8, 280)], _DOT, class_colour(0))],
+        "a mistake": [Dots([(x + 8, 302)], _DOT, class_colour(1)), _rings([(x + 8, 302)])],
+        "your input": _input_dot((x + 8, 324)),
+    }
+    for row, (words, sample) in enumerate(key.items()):
         marks += [*sample, Text(x + 22, 284 + 22 * row, words, 12, MUTED)]
-    hint = [
-        "Near dots have similar",
-        "values in this layer.",
-        "Point to see an image;",
-        "click to open it.",
-    ]
-    marks += [
-        Text(x, PLANE.bottom - 48 + 15 * row, line, 11.5, MUTED) for row, line in enumerate(hint)
-    ]
-    return Panel(_SIDE, marks)
+    return Panel(_SIDE, marks + _paragraph(_HINT, PLANE.bottom - 46))
+
+
+def _paragraph(words: str, y: float) -> list[Mark]:
+    lines = enumerate(textwrap.wrap(words, 23, max_lines=4))
+    return [Text(_SIDE.x, y + 14 * n, line, 11.5, MUTED).within(_SIDE.width) for n, line in lines]
+
+
+def _rings(places: list[Point]) -> Dots:
+    return Dots(places, _DOT + 2, INK, ring=1.2)
 
 
 def plane_overlay(own: np.ndarray | None, chosen: np.ndarray | None) -> list[OverlayMark]:

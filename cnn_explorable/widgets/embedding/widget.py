@@ -1,5 +1,6 @@
 """See the classes pull apart, layer by layer and step by step."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -59,12 +60,10 @@ class Embedding(InputWidget):
         if layer is not None:
             self.layer = layer
         self._layers = Choice("Layer", self.state, partial(setattr, self, "layer"))
-        self._steps = [
-            self.button(name, partial(self._step, by))
-            for name, by in (("← Earlier", -1), ("Later →", 1))
-        ]
+        self._earlier = self.button("← Earlier", partial(self._step, -1))
+        self._later = self.button("Later →", partial(self._step, 1))
         label = "The images. Arrow keys move from dot to dot; Enter opens one."
-        self.lay_out([label], [self._layers, *self._steps])
+        self.lay_out([label], [self._layers, self._earlier, self._later])
 
     @property
     def projection(self) -> Projection | None:
@@ -73,24 +72,22 @@ class Embedding(InputWidget):
             self._show(self._projector()(), glide=False)
         return self._projection
 
-    def open(self, row: int) -> None:
+    def open_image(self, row: int) -> None:
         """Make one of `examples` the shared input."""
         if self.examples is None:
             raise InputError(NO_DATA)
         (row,) = checked_channels("row", [row], len(self.examples), 1)
         label = self.examples.classes[self.examples.labels[row]]
-        self.state.show(
-            self.examples.images[row] / 255, frame=False, caption=f"Dot {row}, labelled {label}"
-        )
+        caption = f"Dot {row}, labelled {label}"
+        self.state.show(self.examples.images[row] / 255, frame=False, caption=caption)
 
     def adapt(self, network: Network) -> None:
-        if (
-            data := data_for(network, None) if self.data is None else self.data
-        ) is not self._source_of_examples:
-            examples, self._title = (
-                validation_images(data, MOST_IMAGES) if data is not None else (None, "")
-            )
-            self.examples = examples if examples is not None and len(examples) else None
+        data = data_for(network, None) if self.data is None else self.data
+        if data is not self._source_of_examples:
+            self.examples, self._title = None, ""
+            if data is not None:
+                examples, self._title = validation_images(data, MOST_IMAGES)
+                self.examples = examples if len(examples) else None
             self._source_of_examples, self._projection, self.pointed = data, None, None
         if self.layer not in (names := self._names()):
             dense = dense_stages(network)
@@ -99,10 +96,8 @@ class Embedding(InputWidget):
     def pictures(self) -> list[Picture]:
         names = self._names()
         self._layers.offer(names, self.layer)
-        self._steps[0].disabled, self._steps[1].disabled = (
-            self.layer == names[0],
-            self.layer == names[-1],
-        )
+        self._earlier.disabled = self.layer == names[0]
+        self._later.disabled = self.layer == names[-1]
         if self._outdated() and not self.jobs.busy("project"):  # or a Trainer would outrun them all
             self.jobs.start("project", self._projector(), self._show)
         shown, row = self._projection, self.pointed
@@ -135,7 +130,7 @@ class Embedding(InputWidget):
 
     def on_key(self, picture: int, key: str) -> None:
         if key == "Enter" and self.pointed is not None:
-            self.open(self.pointed)
+            self.open_image(self.pointed)
         elif key == "Escape":
             self.pointed = None
         elif key in ARROWS and self._projection:
@@ -159,7 +154,8 @@ class Embedding(InputWidget):
         shown, wanted = self._projection, (self.network, self.layer)
         return self.examples is not None and not (shown and (shown.network, shown.layer) == wanted)
 
-    def _projector(self) -> Any:
+    def _projector(self) -> Callable[[], Projection]:
+        assert self.examples is not None
         previous = self._projection.points if self._projection else None
         return partial(Projection, self.network, self.examples, self.layer, previous)
 
@@ -199,11 +195,8 @@ class Embedding(InputWidget):
             return f"Dot {row}", shown.examples.images[row] / 255, lines
         if reading is None:
             return "Your input", None, ["nothing yet"]
-        return (
-            "Your input",
-            reading.image,
-            [f"read as {reading.label}, {percent(reading.confidence)}"],
-        )
+        answer = f"read as {reading.label}, {percent(reading.confidence)}"
+        return "Your input", reading.image, [answer]
 
     @traitlets.validate("layer", "pointed")
     def _existing(self, proposal: Any) -> Any:

@@ -15,7 +15,9 @@ DIGITS = cx.pretrained("digits")
 @pytest.mark.parametrize(
     ("make", "picture", "clicked", "passed"),
     [
-        (lambda: cx.Explorer(DIGITS), 0, (90, 90), (150, 150)),
+        (lambda: cx.Explorer(DIGITS), 0, (230, 90), (120, 330)),
+        (lambda: cx.Explorer(DIGITS, layout="sheet"), 0, (90, 90), (150, 150)),
+        (lambda: cx.Backprop(DIGITS), 0, (230, 90), (120, 330)),
         (lambda: cx.PixelGrid(DIGITS), 1, (90, 90), (300, 300)),
         (lambda: cx.PixelGrid(DIGITS, view="colour"), 1, (60, 90), (300, 150)),
         (lambda: cx.FeatureMaps(DIGITS), 3, (30, 60), (100, 150)),

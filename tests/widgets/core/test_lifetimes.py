@@ -93,7 +93,7 @@ def test_a_kernel_with_other_insides_is_left_alone(name, monkeypatch):
 
 
 def test_without_ipywidgets_registry_a_widget_still_works(monkeypatch):
-    elsewhere = SimpleNamespace(widgets=SimpleNamespace(widget=None))
+    elsewhere = SimpleNamespace(widgets=SimpleNamespace(widget=None), Widget=object)
     monkeypatch.setattr(kernel_patches, "ipywidgets", elsewhere)
     pad = cx.Pad(cx.pretrained("digits"))
     draw(pad, SEVEN)

@@ -12,11 +12,17 @@ from cnn_explorable.widgets.core.painter import packed
 def images(monkeypatch):
     """How many images each message to a canvas has held."""
     counts = []
-    monkeypatch.setattr(_CanvasManager, "send", lambda _, __, parts: counts.append(len(parts) - 1))
+
+    def send(manager, content, buffers):
+        counts.append(sum(buffer.startswith(b"\x89PNG") for buffer in buffers))
+
+    monkeypatch.setattr(_CanvasManager, "send", send)
     return counts
 
 
-@pytest.mark.parametrize("name", ["Explorer", "FeatureMaps", "PoolingComparison", "FilterGallery"])
+@pytest.mark.parametrize(
+    "name", ["Explorer", "Backprop", "FeatureMaps", "PoolingComparison", "FilterGallery"]
+)
 def test_a_stroke_sends_few_images(name, images):
     widget = getattr(cx, name)(cx.pretrained("digits"))
     images.clear()
