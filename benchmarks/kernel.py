@@ -24,6 +24,7 @@ from cnn_explorable.ink.glyphs import handwrite
 WIDGETS = (
     *("PixelGrid", "Convolution", "FilterGallery", "FeatureMaps", "PoolingComparison"),
     *("DenseLayers", "Softmax", "Saliency", "Mistakes", "Teach"),
+    *("Explorer", "Backprop", "Adversary", "Embedding"),
 )
 
 
@@ -36,9 +37,10 @@ class Wire(comm.DummyComm):
         Wire.sent += 700 + len(json.dumps(data, default=str)) + sum(map(len, buffers or []))
 
 
-def seconds(code: str) -> float:
-    timed = f"import time; began = time.perf_counter(); {code}; print(time.perf_counter() - began)"
-    return median(float(subprocess.check_output([sys.executable, "-c", timed])) for _ in range(5))
+def seconds(code: str, before: str = "pass", rounds: int = 5) -> float:
+    timed = f"{before}; from time import perf_counter as t; began = t(); {code}; print(t() - began)"
+    command = [sys.executable, "-c", timed]
+    return median(float(subprocess.check_output(command)) for _ in range(rounds))
 
 
 def start_up() -> None:
@@ -94,6 +96,7 @@ async def widgets() -> None:
 
     for name in WIDGETS:
         widget = getattr(cx, name)()
+        await widget.jobs.wait()
         views = [view for view in widget._views if "cx-still" not in view._dom_classes] or [None]
 
         def point(widget=widget, views=views) -> None:
@@ -105,9 +108,21 @@ async def widgets() -> None:
         row(
             f"`{name}`: a new drawing, and pointing", f"{stroke:.0f} ms, {pointing:.0f} ms", "50 ms"
         )
-    followers = [getattr(cx, name)(pad) for name in WIDGETS]
+    followers = [getattr(cx, name)(pad) for name in WIDGETS[:10]]
     together = await slowest(lambda: pad.show(handwrite("A", rng)), followers)
-    row("a new drawing, with all ten following one pad", f"{together:.0f} ms", "")
+    row("a new drawing, with the first ten following one pad", f"{together:.0f} ms", "")
+
+
+def first_pictures() -> None:
+    """Each in a new process, with the network loaded and read once."""
+    before = "import cnn_explorable as cx; network = cx.pretrained({!r}); cx.Explorer(network)"
+    calls = {
+        name: f"cx.{name}(network).picture()" for name in ("Backprop", "Adversary", "Embedding")
+    }
+    calls["gradients"] = "network.gradients(cx.Drawing([[(0, 0), (4, 9)]]), network.classes[0])"
+    for name, call in calls.items():
+        digits, letters = (seconds(call, before.format(each), 3) for each in ("digits", "letters"))
+        row(f"the first `{name}`: digits, letters", f"{digits:.2f} s, {letters:.2f} s", "")
 
 
 async def trainer_cost(name: str, network: cx.Network, epochs: float, rounds: int = 3) -> None:
@@ -168,6 +183,7 @@ if __name__ == "__main__":
     head("what", "measured", "target")
     asyncio.run(memory())  # first, while the process is fresh
     start_up()
+    first_pictures()
     frames("digits")
     frames("letters")
     asyncio.run(widgets())

@@ -13,7 +13,7 @@ from report import head, row
 from slow_link import SlowLink
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from browser.lab import place, running_lab
+from browser.lab import AS_ON_BINDER, place, running_lab
 
 LAPTOP = {"viewport": {"width": 1440, "height": 900}}
 EXPLORER = 'import cnn_explorable as cx\ncx.Explorer(cx.pretrained("{}"))'
@@ -42,7 +42,7 @@ WATCH = """() => {
     addEventListener("pointermove", (event) => moves.push(event.timeStamp), true);
     const painted = () => requestAnimationFrame(() => paints.push(performance.now()));
     document.querySelector(".js-plotly-plot")?.on("plotly_afterplot", painted);
-    const context = document.querySelector(".cx-layers canvas")?.getContext("2d");
+    const context = document.querySelector(".cx-beside canvas")?.getContext("2d");
     if (!context) return;
     const draw = context.drawImage.bind(context);
     context.drawImage = (...parts) => { draw(...parts); painted(); };
@@ -68,7 +68,7 @@ SPIRAL = [
 
 
 def ready(page):
-    page.locator(".cx-layers canvas, .js-plotly-plot .hm image").wait_for(timeout=60_000)
+    page.locator(".cx-beside canvas, .js-plotly-plot .hm image").wait_for(timeout=60_000)
     page.wait_for_timeout(2000)
     page.evaluate(WATCH)
     return [place(page.locator(".cx-paper canvas"), *point) for point in SPIRAL]
@@ -129,6 +129,16 @@ def buttons(page) -> dict[str, float]:
     return lags
 
 
+def on_a_slow_link(lab, link: SlowLink, words: str) -> None:
+    link.round_trip, link.bits_a_second = 0, np.inf
+    with lab.notebook([EXPLORER.format("letters")], port=link.port, **LAPTOP) as page:
+        points = ready(page)
+        for bits, speed, target in ((np.inf, "", 250), (1e6, " at 1 Mbit/s", 800)):
+            link.round_trip, link.bits_a_second = 0.1, bits
+            what = f"stroke's end to last frame, 100 ms round trip{speed}{words}"
+            row(what, f"{after_a_stroke(page, points):.0f} ms", f"{target} ms")
+
+
 def main() -> None:
     head("what", "measured", "target")
     with tempfile.TemporaryDirectory() as folder, running_lab(Path(folder)) as lab:
@@ -148,17 +158,9 @@ def main() -> None:
             link.round_trip, link.bits_a_second = 0.1, 1e6
             lags = ", ".join(f"{name} {lag:.0f}" for name, lag in buttons(page).items())
             row("the same, 100 ms round trip at 1 Mbit/s", f"{lags} ms", "")
-            link.round_trip, link.bits_a_second = 0, np.inf
-        with lab.notebook([EXPLORER.format("letters")], port=link.port, **LAPTOP) as page:
-            points = ready(page)
-            for bits, words, target in ((np.inf, "", 250), (1e6, " at 1 Mbit/s", 800)):
-                link.round_trip, link.bits_a_second = 0.1, bits
-                found = after_a_stroke(page, points)
-                row(
-                    f"stroke's end to last frame, 100 ms round trip{words}",
-                    f"{found:.0f} ms",
-                    f"{target} ms",
-                )
+        on_a_slow_link(lab, link, "")
+    with tempfile.TemporaryDirectory() as folder, running_lab(Path(folder), AS_ON_BINDER) as lab:
+        on_a_slow_link(lab, SlowLink(lab.port), ", compressed as on Binder")
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ class SlowLink:
         queue: asyncio.Queue = asyncio.Queue()
 
         async def deliver() -> None:
-            while (item := await queue.get())[1]:
+            while (item := await queue.get())[1] and not writer.is_closing():
                 await asyncio.sleep(item[0] - time.monotonic())
                 writer.write(item[1])
             writer.close()

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 import nbformat
+from IPython.core.inputtransformer2 import TransformerManager
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
 NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
@@ -22,7 +23,8 @@ def run_chapter(prefix):
         for number, cell in enumerate(nbformat.read(path, 4).cells):
             if cell.cell_type == "code":
                 name = f"{path.name}, cell {number}"
-                code = compile(cell.source, name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+                source = TransformerManager().transform_cell(cell.source)  # for %pip
+                code = compile(source, name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
                 if inspect.iscoroutine(result := eval(code, vars(chapter))):
                     await result
 

@@ -3,12 +3,17 @@
 import base64
 import io
 import re
+import shutil
+import subprocess
+import sys
 from itertools import pairwise
+from types import SimpleNamespace
 
 import nbformat
 import numpy as np
 import pytest
-from book import NOTEBOOKS
+from book import FOLDER, NOTEBOOKS
+from IPython.core.inputtransformer2 import TransformerManager
 from PIL import Image
 
 import cnn_explorable as cx
@@ -102,3 +107,25 @@ def test_a_chapter_has_two_or_three_folded_answers(path):
     # Without the blank lines, an answer's Markdown is shown raw.
     folded = r"<details><summary>Answer</summary>\n\n.+?\n\n</details>"
     assert len(re.findall(folded, prose(path), re.DOTALL)) in (2, 3)
+
+
+@pytest.mark.parametrize("installed", [True, False])
+def test_each_starts_by_installing_a_missing_package_from_the_hosts_address(
+    installed, tmp_path, monkeypatch
+):
+    address, commands = "https://host.invalid/class/book@v1", []
+    for path in NOTEBOOKS:
+        shutil.copy(path, tmp_path)
+    for each_time in ("https://host.invalid/earlier", address):
+        script = FOLDER.parent / "scripts/set_repository.py"
+        subprocess.run([sys.executable, script, each_time, tmp_path], check=True)
+    (source,) = {cells(tmp_path / path.name, "code")[0].source for path in NOTEBOOKS}
+
+    def run_line_magic(name, line):
+        commands.append(f"{name} {line.format(**names)}")
+
+    if not installed:
+        monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
+    names = {"get_ipython": lambda: SimpleNamespace(run_line_magic=run_line_magic)}
+    exec(TransformerManager().transform_cell(source), names)
+    assert commands == ([] if installed else [f'pip install --quiet "git+{address}"'])

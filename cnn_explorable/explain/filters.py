@@ -84,8 +84,8 @@ def ideal_patch(network: Network, layer: str, channel: int) -> Patch:
     """What excites a filter in the middle of its map, grown from blank paper."""
     middle = convolutions(network)[layer].shape[0] // 2
     cell = Cell(layer, (middle, middle, channel))
-    uphill = partial(_gradient, network.backend, network.weights, index=cell.index, layer=layer)
-    images = ascent_from_blank_paper(lambda image: np.asarray(uphill(image)), rate=1)
+    uphill = partial(_gradient, network.backend, network.weights, layer=layer)
+    images = ascent_from_blank_paper(lambda image: np.asarray(uphill(image, cell.index)), rate=1)
     *_, image = islice(images, _ASCENT_STEPS)
     value = float(network.read(image, frame=False).layers[layer][cell.index])
     return Patch(image, _input_behind(network, cell), value)

@@ -51,11 +51,16 @@ def _shape(mark: OverlayMark, dark: bool) -> str:
             return f'<path d="M{_path(points)}" {stroke}"{width}"/>'
         case Curve(controls, _, width):
             return f'<path d="M{_path(controls[:1])}C{_path(controls[1:])}" {stroke}"{width:.1f}"/>'
+        case Dots(points, radius, _, 0):  # as lines of no length, whose ends are round
+            places = "".join(f"M{_path([point])}h0" for point in points)
+            return f'<path d="{places}" {stroke}"{2 * radius:.1f}"/>'
         case Dots(points, radius, _, ring):
-            look = f'r="{radius:g}" ' + (f'{stroke}"{ring}"' if ring else fill)
+            look = f'r="{radius:g}" {stroke}"{ring}"'
             return "".join(f'<circle cx="{x:.1f}" cy="{y:.1f}" {look}/>' for x, y in points)
         case Veil(rect, holes, opacity):
-            edges = "".join("M{0:g} {1:g}h{2:g}v{3:g}h-{2:g}z".format(*r) for r in (rect, *holes))
+            edges = "".join(
+                "M{0:.4g} {1:.4g}h{2:.4g}v{3:.4g}h-{2:.4g}z".format(*r) for r in (rect, *holes)
+            )
             return f'<path d="{edges}" {fill} fill-rule="evenodd" opacity="{opacity}"/>'
 
 
@@ -64,4 +69,4 @@ def _place(rect: Rect) -> str:
 
 
 def _path(points: Sequence[Point]) -> str:
-    return " ".join(f"{x:.1f} {y:.1f}" for x, y in points)
+    return " ".join(f"{x:.4g} {y:.4g}" for x, y in points)

@@ -10,6 +10,7 @@ import sys
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import nbformat
 from playwright.sync_api import expect, sync_playwright
@@ -20,13 +21,10 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False}
 }
-OUR_LAB = [
-    "cnn_explorable.cli",
-    "lab",
-    ".",
-    "--expose-app-in-browser",
-    "--LabApp.extension_manager=readonly",
-]
+_FOR_TESTS = ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
+_BINDER = Path(__file__).parents[2] / "binder/jupyter_server_config.json"
+OUR_LAB = ["cnn_explorable.cli", "lab", ".", *_FOR_TESTS]
+AS_ON_BINDER = ["jupyterlab", f"--config={_BINDER}", *_FOR_TESTS]
 expect.set_options(timeout=30_000)
 
 
@@ -113,8 +111,8 @@ def draw(card, strokes, steps=12, lift=True):
 
 
 @contextmanager
-def running_lab(folder):
-    with running_server(folder) as server, with_browser(server) as lab:
+def running_lab(folder, program=OUR_LAB):
+    with running_server(folder, program) as server, with_browser(server) as lab:
         yield lab
 
 

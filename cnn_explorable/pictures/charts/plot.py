@@ -2,6 +2,7 @@
 
 import html
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -171,11 +172,16 @@ class Plot:
 
 
 def _log_scale(values: list[float], write: Callable[[float], str]) -> _Scale:
-    low, high = math.floor(math.log10(min(values))), math.ceil(math.log10(max(values)))
-    high, stride = max(high, low + 1), 1 + (high - low) // 8
-    ticks = {10.0**power: write(10.0**power) for power in range(low, high + 1, stride)}
-    spare = 0.04 * (high - low)
-    return _Scale((low - spare, high + spare), ticks, log=True)
+    """Ticks at powers of ten, and over a short range also at 2 and 5 times those."""
+    least, most = min(values), max(values)
+    first, last = math.floor(math.log10(least)), math.ceil(math.log10(most))
+    stride, factors = 1 + (last - first) // 8, (1, 2, 5) if most <= 100 * least else (1,)
+    powers = range(first, last + stride, stride)
+    ticks = [float(f"{factor}e{power}") for power in powers for factor in factors]
+    ticks = ticks[max(bisect_right(ticks, least) - 1, 0) : bisect_left(ticks, most) + 1]
+    low, high = math.log10(ticks[0]), math.log10(ticks[-1])
+    spare = 0.04 * (high - low) or 0.5
+    return _Scale((low - spare, high + spare), {tick: write(tick) for tick in ticks}, log=True)
 
 
 def _plain_number(value: float) -> str:

@@ -85,7 +85,8 @@ def bar_grid(room: Rect, count: int, downward: bool) -> Grid:
     columns = min(columns, int(room.width // 70))
     down = TOUCH if downward else min(max(room.height / count, 12.5), TOUCH)
     count = min(count, columns * int(room.height / down + 1e-6))
-    gap, across = min(down // 4, 8), (room.width + 8) / columns
+    gap = min(down // 4, 8) if down > 16 else 1
+    across = (room.width + 5) / columns  # which leaves room for an outline
     first = Rect(room.x, room.y + gap // 2, across - 8, down - gap)
     return Grid(first, across, down, columns, count)
 

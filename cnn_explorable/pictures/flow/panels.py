@@ -40,6 +40,7 @@ from cnn_explorable.pictures.sections import LEGEND, SIGNED_RAMP
 from cnn_explorable.pictures.tiles import Tiles
 
 _LEAST_SCALE = 0.15  # of a map, as a share of its layer's largest value
+_SHADES = 8  # of each sign. More would not show in so small a map, and would enlarge each frame
 
 
 class Scene(NamedTuple):
@@ -144,19 +145,23 @@ def _foot(column: Column, scene: Scene) -> Panel:
     return Panel(foot, [line.within(foot.width)])
 
 
+def _few_shades(values: np.ndarray, scale: np.ndarray | float) -> np.ndarray:
+    return signed_shades(np.round(_SHADES * values / np.maximum(scale, 1e-30)), _SHADES)
+
+
 def _maps(column: Column, values: np.ndarray, scene: Scene) -> list[Mark]:
     grid, side, shown = column.grid, len(values), values[..., column.units]
     cell, gap = grid.first.width / side, gap_between_maps(side)
     tiles = Tiles(grid.first.x, grid.first.y, side, grid.count, grid.columns, cell, gap)
     # A dead filter's map holds only its bias, which on a scale of its own would be the brightest.
     scales = np.maximum(np.abs(shown).max(axis=(0, 1)), _LEAST_SCALE * np.abs(values).max())
-    mosaic = tiles.mosaic(signed_shades(shown, scales))
+    mosaic = tiles.mosaic(_few_shades(shown, scales))
     return [mosaic._replace(palette=scene.palette.tobytes())]
 
 
 def _neurons(column: Column, values: np.ndarray, scene: Scene) -> list[Mark]:
     grid, radius = column.grid, round(0.42 * column.grid.across, 1)
-    shades = signed_shades(values.ravel()[column.units], np.abs(values).max()).tolist()
+    shades = _few_shades(values.ravel()[column.units], np.abs(values).max()).tolist()
     by_shade: dict[int, list[tuple[float, float]]] = {}
     for slot, shade in enumerate(shades):
         by_shade.setdefault(shade, []).append(grid.tile(slot).middle)
@@ -173,6 +178,8 @@ def _bars(column: Column, classes: tuple[str, ...], values: np.ndarray, scene: S
     widest = max(Text(0, 0, classes[unit], size, bold=True).width for unit in column.units)
     indent = round(min(widest, first.width / 2 - 8)) + 8
     largest = float(np.abs(values).max())
+    names: list[Mark] = []  # marks of one look go together, which takes fewer commands
+    tracks: list[Mark] = []
     marks: list[Mark] = []
     for slot, unit in enumerate(column.units):
         tile, value = column.grid.tile(slot), float(values[unit])
@@ -181,7 +188,8 @@ def _bars(column: Column, classes: tuple[str, ...], values: np.ndarray, scene: S
         y, strong = track.middle[1] + 0.36 * size, abs(value) == largest and not scene.blank
         name = Text(tile.x + 4, y, classes[unit], size, INK if strong else MUTED, bold=strong)
         bar = track._replace(width=round(abs(share) * track.width * 2) / 2)
-        marks += [name.within(indent - 6), Box(track, PANEL)]
+        names.append(name.within(indent - 6))
+        tracks.append(Box(track, PANEL))
         if bar.width and not scene.blank:
             marks.append(Box(bar, scene.colour(np.sign(share))))
             words = percent(value) if shares else scene.write_score(value)
@@ -192,4 +200,4 @@ def _bars(column: Column, classes: tuple[str, ...], values: np.ndarray, scene: S
                 marks.append(figure._replace(x=bar.right - 3, colour=CARD, align="right"))
             else:
                 marks.append(figure._replace(x=track.right - 2, align="right"))
-    return marks
+    return names + tracks + marks

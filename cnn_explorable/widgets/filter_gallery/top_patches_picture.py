@@ -68,7 +68,7 @@ def _patch(patch: Patch, x: float) -> list[Mark]:
 def accuracy_panel(rows: list[tuple[str, float | None]], waiting: str) -> Panel:
     """A bar for each named accuracy. In place of one that is None, it says `waiting`."""
     area = Rect(WIDTH - _ACCURACY, 0, _ACCURACY, HEIGHT)
-    marks: list[Mark] = heading(area, "Accuracy", "on those")
+    marks: list[Mark] = heading(area, "Accuracy", "same data")
     for place, (name, share) in enumerate(rows):
         y = HEADING + 24 + 62 * place
         marks += [Text(area.x, y, name, 12), Box(Rect(area.x, y + 8, _ACCURACY, 14), PANEL)]
