@@ -4,7 +4,11 @@ INSTALLED := .venv/.installed
 # A file's tests share a page or a kernel, so each file stays with one worker.
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-.PHONY: lab test test-slow lint
+COLAB := .venv/colab
+COLAB_PYTHON ?= 3.13
+COLAB_PYTEST := $(COLAB)/bin/python -m pytest --numprocesses 2 --dist loadfile
+
+.PHONY: lab test test-slow test-colab lint platforms
 
 # Options go in ARGS: make lab ARGS="--no-browser --port 8899"
 lab: $(INSTALLED)
@@ -16,6 +20,20 @@ test: $(INSTALLED)
 
 test-slow: $(INSTALLED)
 	$(PYTEST) -m slow tests
+
+# Installs as a chapter's first cell does. The line with --no-index fails if that replaced a pin.
+test-colab: $(INSTALLED)
+	$(BIN)/uv venv --quiet --clear --python $(COLAB_PYTHON) $(COLAB)
+	$(BIN)/uv pip install --quiet --python $(COLAB) pip -r tests/colab-pins.txt
+	$(COLAB)/bin/python -m pip install --quiet --editable ".[test]"
+	$(COLAB)/bin/python -m pip install --quiet --no-index --no-deps -r tests/colab-pins.txt
+	$(COLAB_PYTEST) -m "not slow" --nbval-lax --nbval-current-env \
+		--ignore tests/browser --ignore tests/hosting --ignore tests/test_wheel.py \
+		tests notebooks/00_start_here.ipynb notebooks/07_the_digit_network.ipynb
+	$(COLAB)/bin/python -m pytest tests/browser/test_in_notebook.py
+
+platforms: $(INSTALLED)
+	$(BIN)/python scripts/check_platforms.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -29,8 +47,8 @@ $(INSTALLED): pyproject.toml | $(BIN)/pip
 
 # The target is pip, not python: where venv fails halfway, it leaves a python but no pip.
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
-		echo "cnn-explorable needs Python 3.11 or later, and $(PYTHON) is older or missing."; \
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' || { \
+		echo "cnn-explorable needs Python 3.11 to 3.14, and $(PYTHON) is another or missing."; \
 		echo "Install one and name it, for example: make $(MAKECMDGOALS) PYTHON=python3.12"; \
 		exit 1; } >&2
 	$(PYTHON) -m venv .venv

@@ -3,6 +3,7 @@
 import numpy as np
 
 import cnn_explorable as cx
+from cnn_explorable.widgets.core.card import Card
 
 DIGITS = "0123456789"
 SEVEN = [[(0.2, 0.2), (0.8, 0.2), (0.4, 0.85)]]
@@ -74,3 +75,10 @@ def same_weights(first, second):
         for layer, arrays in first.weights.items()
         for name, array in arrays.items()
     )
+
+
+WIDGETS = [
+    name
+    for name in cx.__all__
+    if isinstance(kind := getattr(cx, name), type) and issubclass(kind, Card)
+]

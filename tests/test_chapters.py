@@ -15,15 +15,13 @@ import pytest
 from book import FOLDER, NOTEBOOKS
 from IPython.core.inputtransformer2 import TransformerManager
 from PIL import Image
+from samples import WIDGETS
 
-import cnn_explorable as cx
 from cnn_explorable.pictures.marks import SHARPNESS, Picture
 from cnn_explorable.pictures.png import MARGIN, stacked
-from cnn_explorable.widgets.core.card import STILL_NOTE, Card
+from cnn_explorable.widgets.core.card import STILL_NOTE
 
 CHAPTERS = [path for path in NOTEBOOKS if path.name[0].isdigit()]
-CLASSES = {name: getattr(cx, name) for name in cx.__all__ if isinstance(getattr(cx, name), type)}
-WIDGETS = [name for name, kind in CLASSES.items() if issubclass(kind, Card)]
 MACHINE_PATH = r"(?<![\w.:/])/(home|Users|root|tmp|work|usr|opt|var)/|\b[A-Z]:\\|site-packages"
 
 

@@ -189,6 +189,7 @@ class BatchNorm(Layer):
             len(weights["mean"]),
             momentum=0.9,
             epsilon=self.epsilon,
+            use_fast_variance=False,  # which loses a small variance beside a large mean
             rngs=rngs,
             **_starting_from(weights, "scale", "bias"),
         )

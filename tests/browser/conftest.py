@@ -1,11 +1,11 @@
 import pytest
-from browser.lab import CHROMIUM, running_server, with_browser
+from browser.lab import CHROMIUM, NO_CHROMIUM, running_server, with_browser
 
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     if CHROMIUM is None:
-        pytest.skip("No Chromium on the PATH. Install one, or name it in the variable CHROMIUM.")
+        pytest.skip(NO_CHROMIUM)
     with running_server(tmp_path_factory.mktemp("lab")) as running:
         yield running
 

@@ -1,5 +1,6 @@
 """Real JupyterLab in real Chromium, for the browser tests, the benchmarks and the screenshots."""
 
+import io
 import json
 import os
 import secrets
@@ -13,10 +14,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import nbformat
+import numpy as np
+import pytest
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+NO_CHROMIUM = "No Chromium on the PATH. Install one, or name it in the variable CHROMIUM."
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False}
@@ -25,6 +30,7 @@ _FOR_TESTS = ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
 _BINDER = Path(__file__).parents[2] / "binder/jupyter_server_config.json"
 OUR_LAB = ["cnn_explorable.cli", "lab", ".", *_FOR_TESTS]
 AS_ON_BINDER = ["jupyterlab", f"--config={_BINDER}", *_FOR_TESTS]
+needs_chromium = pytest.mark.skipif(CHROMIUM is None, reason=NO_CHROMIUM)
 expect.set_options(timeout=30_000)
 
 
@@ -43,12 +49,30 @@ class Lab:
 
         Without `wait`, the cells may still be running.
         """
+        with self.page(**screen) as page:
+            self.open(page, self.write(cells), port)
+            run_all = "jupyterapp.commands.execute('notebook:run-all-cells')"
+            page.evaluate(run_all if wait else f"void {run_all}")
+            yield page
+
+    def write(self, cells):
+        """Gives the notebook's name."""
         name = f"{secrets.token_hex(4)}.ipynb"
         if isinstance(cells, list):
             kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
             listed = [nbformat.v4.new_code_cell(source) for source in cells]
             cells = nbformat.v4.new_notebook(cells=listed, metadata=kernel)
         nbformat.write(cells, self.folder / name)
+        return name
+
+    def open(self, page, name, port=None):
+        space = f"lab/workspaces/{name[:8]}/tree/{name}"
+        page.goto(f"http://127.0.0.1:{port or self.port}/{space}?token={self.token}")
+        wait_for_kernel(page)
+
+    @contextmanager
+    def page(self, **screen):
+        """A blank one. Every kernel ends with it."""
         context = self.browser.new_context(**{"viewport": {"width": 1440, "height": 1500}} | screen)
         page = context.new_page()
         page.errors = []
@@ -56,11 +80,6 @@ class Lab:
         page.console = []
         page.on("console", lambda message: page.console.append(message))
         try:
-            space = f"lab/workspaces/{name[:8]}/tree/{name}"
-            page.goto(f"http://127.0.0.1:{port or self.port}/{space}?token={self.token}")
-            wait_for_kernel(page)
-            run_all = "jupyterapp.commands.execute('notebook:run-all-cells')"
-            page.evaluate(run_all if wait else f"void {run_all}")
             yield page
         finally:
             context.close()
@@ -97,6 +116,22 @@ def place(locator, x, y):
     return box["x"] + x * box["width"], box["y"] + y * box["height"]
 
 
+def card_in(page, cell):
+    """JupyterLab may leave a cell out of the page until it is scrolled into view."""
+    page.evaluate("n => jupyterapp.shell.currentWidget.content.scrollToItem(n, 'start')", cell)
+    card = page.locator(f"[data-windowed-list-index='{cell}'] .cx-card").first
+    card.wait_for()
+    return card
+
+
+def press(card, name):
+    card.get_by_role("button", name=name, exact=True).click()
+
+
+def pixels(locator):
+    return np.asarray(Image.open(io.BytesIO(locator.screenshot())).convert("RGB"), int)
+
+
 def draw(card, strokes, steps=12, lift=True):
     """Draw with the mouse; strokes are in shares of the pad."""
     paper, mouse = card.locator(".cx-paper canvas"), card.page.mouse
@@ -130,7 +165,7 @@ def running_server(folder, program=OUR_LAB):
         port = probe.getsockname()[1]
     for name, values in SETTINGS.items():
         path = folder / ".home/lab/user-settings" / f"{name}.jupyterlab-settings"
-        path.parent.mkdir(parents=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
     token = secrets.token_hex(16)
     homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")

@@ -1,5 +1,5 @@
 import pytest
-from browser.lab import draw, expect, in_kernel, place
+from browser.lab import draw, expect, in_kernel, place, press
 from samples import SEVEN
 
 from cnn_explorable.pictures.colours import PALETTE
@@ -18,10 +18,6 @@ def cards(lab):
         expect(cards["teach"]).to_contain_text("Read as 7", timeout=90_000)
         yield cards
         assert page.errors == []
-
-
-def press(card, name):
-    card.get_by_role("button", name=name, exact=True).click()
 
 
 def on(card, label, x, y):
@@ -70,7 +66,7 @@ def test_mistakes_sends_edits_charts_and_quizzes(cards):
     page.mouse.move(*on(card, "The image to edit", 0.35, 0.12), steps=5)
     page.mouse.up()
     press(card, "By class")
-    expect(card.locator(".js-plotly-plot .bars .point")).to_have_count(10)
+    expect(status).to_contain_text("A chart shows each class.")
     assert in_kernel(page, "mistakes.reading.image[0, 2:25].tolist()") == [1] * 23
     press(card, "Quiz")
     expect(status).to_contain_text("after 0 of 10")

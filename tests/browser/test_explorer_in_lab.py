@@ -1,4 +1,3 @@
-import io
 import secrets
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,7 +6,17 @@ from urllib.request import urlopen
 import nbformat
 import numpy as np
 import pytest
-from browser.lab import command, draw, expect, in_kernel, place, wait_for_kernel
+from browser.lab import (
+    card_in,
+    command,
+    draw,
+    expect,
+    in_kernel,
+    pixels,
+    place,
+    press,
+    wait_for_kernel,
+)
 from PIL import Image, ImageDraw
 from samples import CAPITAL_A, SEVEN
 
@@ -19,7 +28,8 @@ from cnn_explorable.pictures.png import render
 
 CHAPTER = Path(__file__).parents[2] / "notebooks/00_start_here.ipynb"
 CELLS = [
-    'import cnn_explorable as cx\ndigits = cx.Explorer(cx.pretrained("digits"))\ndigits',
+    'import cnn_explorable as cx\ndigits = cx.Explorer(cx.pretrained("digits"), layout="sheet")',
+    "digits",
     'letters = cx.Explorer(cx.pretrained("letters"), layers="conv1")\nletters',
 ]
 NETWORK = cx.pretrained("digits")
@@ -43,14 +53,6 @@ def card(opened):
     expect(card.get_by_role("status")).to_have_text("Nothing to read yet.")
     in_kernel(opened, "setattr(digits, 'pinned', None)")
     return card
-
-
-def press(card, name):
-    card.get_by_role("button", name=name).click()
-
-
-def pixels(locator):
-    return np.asarray(Image.open(io.BytesIO(locator.screenshot())).convert("RGB"), int)
 
 
 def strokes(card):
@@ -246,15 +248,17 @@ def test_the_first_chapter_works_on_a_laptop(lab):
             if "cx.Explorer(" in cell.source and cell.cell_type == "code"
         ]
         for number, drawing, label in zip(cells, (SEVEN, CAPITAL_A), "7A", strict=False):
-            page.evaluate(
-                "n => jupyterapp.shell.currentWidget.content.scrollToItem(n, 'start')", number
-            )
-            card = page.locator(f"[data-windowed-list-index='{number}'] .cx-card")
+            card = card_in(page, number)
+            card.evaluate("card => card.scrollIntoView()")
             press(card, "Clear")
             expect(card.get_by_role("status")).to_have_text("Nothing to read yet.")
             draw(card, drawing)
             expect(card.get_by_role("status")).to_contain_text(f"Read as {label}")
 
+            expect(card).to_be_in_viewport(ratio=0.99)
+
+        press(card, "Tall sheet")
+        expect(card.get_by_role("button", name="One screen")).to_be_visible()
         paper, layers = card.locator(".cx-paper"), card.locator(".cx-layers")
         assert layers.bounding_box()["y"] + 110 - paper.bounding_box()["y"] < 560
         page.mouse.move(*place(card.locator(".cx-beside .cx-view"), 0.5, 0.5))

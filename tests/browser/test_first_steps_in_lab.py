@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from browser.lab import draw, expect, in_kernel, place
+from browser.lab import draw, expect, in_kernel, place, press
 from PIL import Image, ImageDraw
 from samples import SEVEN
 
@@ -54,10 +54,6 @@ def drag(page, start, end):
     page.mouse.down()
     page.mouse.move(*end, steps=8)
     page.mouse.up()
-
-
-def press(card, name):
-    card.get_by_role("button", name=name, exact=True).click()
 
 
 def places_in_a_second(page):

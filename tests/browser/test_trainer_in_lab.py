@@ -1,6 +1,6 @@
 import re
 
-from browser.lab import command, draw, expect, in_kernel, place, wait_for_kernel
+from browser.lab import command, draw, expect, in_kernel, place, press, wait_for_kernel
 from samples import SEVEN
 
 import cnn_explorable as cx
@@ -13,10 +13,6 @@ CELLS = [
     "await trainer.run()",
     'print("went on")',
 ]
-
-
-def press(card, name):
-    card.get_by_role("button", name=name, exact=True).click()
 
 
 def wait_for_curves(card):

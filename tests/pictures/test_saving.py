@@ -1,15 +1,11 @@
 import numpy as np
 import pytest
 from PIL import Image
-from samples import DIGITS, TINY
+from samples import DIGITS, TINY, WIDGETS
 
 import cnn_explorable as cx
-from cnn_explorable.widgets.core.card import Card
 
 NETWORK = cx.Network(TINY, DIGITS)
-WIDGETS = [
-    n for n in cx.__all__ if isinstance(kind := getattr(cx, n), type) and issubclass(kind, Card)
-]
 OTHERS = {
     "a network": lambda: NETWORK,
     "chart": lambda: cx.chart([1, 3, 2]),

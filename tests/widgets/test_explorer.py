@@ -1,4 +1,6 @@
 import io
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -112,3 +114,13 @@ def test_class_names_stay_text():
     for html in (explorer._summary.value, explorer.picker._caption.value):
         assert "&lt;img" in html
         assert "<img" not in html
+
+
+def test_on_colab_the_output_names_the_widget_manager_that_it_needs(explorer, monkeypatch):
+    widgets = SimpleNamespace(_installed_url="https://manager.invalid/manager.js")
+    colab = SimpleNamespace(_widgets=widgets, enable_custom_widget_manager=lambda: None)
+    monkeypatch.setitem(sys.modules, "google.colab.output", colab)
+    bundle, metadata = explorer._repr_mimebundle_()
+    (view,) = (kind for kind in bundle if "widget-view" in kind)
+    assert metadata[view] == {"colab": {"custom_widget_manager": {"url": widgets._installed_url}}}
+    assert bundle[view]["model_id"] == explorer.model_id

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -87,7 +88,9 @@ class _Table:
         kind = np.float32 if any("." in text for text in pointed) else np.uint8  # far quicker
         how: Any = {"delimiter": self.separator, "quotechar": '"', "comments": None}
         try:
-            pixels = np.loadtxt(pointed, kind, usecols=self.pixels, ndmin=2, **how)
+            # Before version 2.3, NumPy only warns of a cell that no byte can hold, and reads on.
+            with warnings.catch_warnings(action="error", category=DeprecationWarning):
+                pixels = np.loadtxt(pointed, kind, usecols=self.pixels, ndmin=2, **how)
             names = np.loadtxt(texts, object, usecols=self.label, ndmin=1, **how)
             sound = len(pixels) == len(lines) and pixels.min() >= 0 and pixels.max() <= 255
         except ValueError:

@@ -15,6 +15,7 @@ from cnn_explorable.widgets.core import kernel_patches
 FOLLOWERS = [
     *(cx.Pad, cx.Explorer, cx.PixelGrid, cx.Convolution, cx.FilterGallery, cx.FeatureMaps),
     *(cx.PoolingComparison, cx.DenseLayers, cx.Softmax, cx.Saliency, cx.Mistakes, cx.Teach),
+    *(cx.Backprop, cx.Adversary, cx.Embedding),
 ]
 OTHERS = {
     "Builder": lambda folder: cx.Builder(),
@@ -22,7 +23,7 @@ OTHERS = {
     "LineReader": lambda folder: cx.LineReader(source=cx.write_lines("1\n2")),
     "Trainer": lambda folder: cx.Trainer(scrambled(TINY), cx.load_dataset("digits-starter")),
 }
-REGISTRY = ipywidgets.widgets.widget._instances
+REGISTRY = getattr(ipywidgets.widgets.widget, "_instances", vars(ipywidgets.Widget).get("widgets"))
 
 
 @pytest.fixture(scope="module")
