@@ -2,11 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 # A file's tests share a page or a kernel, so each file stays with one worker.
-PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+WORKERS := --numprocesses 2 --dist loadfile
+PYTEST := $(BIN)/python -m pytest $(WORKERS)
 
 COLAB := .venv/colab
 COLAB_PYTHON ?= 3.13
-COLAB_PYTEST := $(COLAB)/bin/python -m pytest --numprocesses 2 --dist loadfile
+# Colab's old libraries warn of one another.
+COLAB_PYTEST := $(COLAB)/bin/python -m pytest -W ignore::DeprecationWarning
 
 .PHONY: lab test test-slow test-colab lint platforms
 
@@ -27,10 +29,10 @@ test-colab: $(INSTALLED)
 	$(BIN)/uv pip install --quiet --python $(COLAB) pip -r tests/colab-pins.txt
 	$(COLAB)/bin/python -m pip install --quiet --editable ".[test]"
 	$(COLAB)/bin/python -m pip install --quiet --no-index --no-deps -r tests/colab-pins.txt
-	$(COLAB_PYTEST) -m "not slow" --nbval-lax --nbval-current-env \
+	$(COLAB_PYTEST) $(WORKERS) -m "not slow" --nbval-lax --nbval-current-env \
 		--ignore tests/browser --ignore tests/hosting --ignore tests/test_wheel.py \
 		tests notebooks/00_start_here.ipynb notebooks/07_the_digit_network.ipynb
-	$(COLAB)/bin/python -m pytest tests/browser/test_in_notebook.py
+	$(COLAB_PYTEST) tests/browser/test_in_notebook.py
 
 platforms: $(INSTALLED)
 	$(BIN)/python scripts/check_platforms.py

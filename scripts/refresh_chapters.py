@@ -15,7 +15,9 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 
 def refresh(path: Path) -> None:
     notebook = nbformat.read(path, 4)
-    client = NotebookClient(notebook, record_timing=False, store_widget_state=False)
+    client = NotebookClient(
+        notebook, record_timing=False, store_widget_state=False, coalesce_streams=True
+    )
     client.execute(cwd=path.parent)
     # Left in, the widgets would show "model not found" in place of their pictures.
     for cell in notebook.cells:

@@ -1,4 +1,4 @@
-"""Photograph every widget in real JupyterLab, for the README and the docs. Needs Chromium."""
+"""Photograph every widget in real JupyterLab, and film the README's drawing. Needs Chromium."""
 
 import io
 import os
@@ -6,18 +6,21 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
+from scipy.interpolate import CubicSpline
 
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))
-from browser.lab import draw, running_lab  # noqa: E402
+from browser.lab import card_in, draw, place, press, running_lab  # noqa: E402
 
 WIDGETS = (
     *("Explorer", "Pad", "PixelGrid", "Convolution", "FilterGallery", "FeatureMaps"),
     *("PoolingComparison", "DenseLayers", "Softmax", "Saliency", "Teach"),
 )
+FOR_DIGITS = ("Mistakes", "Backprop", "Adversary", "Embedding")
 CALLS = {name: f"cx.{name}()" for name in WIDGETS} | {
-    "Mistakes": 'cx.Mistakes(cx.pretrained("digits"))',
+    **{name: f'cx.{name}(cx.pretrained("digits"))' for name in FOR_DIGITS},
     "Collector": "cx.Collector()",
     "LineReader": "cx.LineReader()",
     "Builder": "cx.Builder(cx.digit_network())",
@@ -28,22 +31,58 @@ HANDWRITTEN_A = [
     [(0.28, 0.62), (0.5, 0.58), (0.72, 0.57)],
 ]
 
+HANDWRITTEN_3 = [
+    *((0.3, 0.24), (0.42, 0.15), (0.6, 0.16), (0.67, 0.29), (0.58, 0.42), (0.44, 0.48)),
+    *((0.61, 0.51), (0.71, 0.65), (0.65, 0.81), (0.46, 0.87), (0.28, 0.78)),
+]
+
+
+def photograph(card) -> Image.Image:
+    return Image.open(io.BytesIO(card.screenshot())).convert("RGB")
+
+
+def film(card, path: Path) -> None:
+    """A 3 is drawn, and then the pointer visits two maps."""
+    page, paper = card.page, card.locator(".cx-paper canvas")
+    frames: list[tuple[Image.Image, int]] = []
+
+    def frame(milliseconds: int) -> None:
+        page.wait_for_timeout(300)
+        frames.append((photograph(card), milliseconds))
+
+    press(card, "Clear")
+    frame(500)
+    curve = CubicSpline(np.linspace(0, 1, len(HANDWRITTEN_3)), HANDWRITTEN_3)
+    page.mouse.move(*place(paper, *HANDWRITTEN_3[0]))
+    page.mouse.down()
+    for points in np.split(curve(np.linspace(0, 1, 72)), 24):
+        for point in points:
+            page.mouse.move(*place(paper, *point))
+        frame(130)
+    page.mouse.up()
+    frame(1500)
+    for shares in ((0.29, 0.32), (0.53, 0.7)):
+        page.mouse.move(*place(card.locator(".cx-pointer").first, *shares))
+        frame(2200)
+    images, times = zip(*frames, strict=True)
+    palette = images[-1].quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=3)
+    first, *others = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in images)
+    first.save(path, save_all=True, append_images=others, duration=times, loop=0)
+
+
 if __name__ == "__main__":
     os.environ["CNN_EXPLORABLE_STARTER"] = "1"  # no EMNIST image may be stored
     cells = [f"import cnn_explorable as cx\n{call}" for call in CALLS.values()]
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        running_lab(Path(folder)) as lab,
-        lab.notebook(cells, device_scale_factor=1.5) as page,
-    ):
-        for number, name in enumerate(CALLS):
-            page.evaluate(
-                "n => jupyterapp.shell.currentWidget.content.scrollToItem(n, 'start')", number
-            )
-            card = page.locator(f"[data-windowed-list-index='{number}'] .cx-card")
-            if name == "Explorer":
-                draw(card, HANDWRITTEN_A)
-            page.wait_for_timeout(1500)
-            image = Image.open(io.BytesIO(card.screenshot())).convert("RGB")
-            image.save(ROOT / "docs/pictures" / f"{name}.png", optimize=True)
-        print(*page.errors, sep="\n")
+    laptop = {"width": 1360, "height": 1500}  # on which a card is 928 wide
+    with tempfile.TemporaryDirectory() as folder, running_lab(Path(folder)) as lab:
+        with lab.notebook(cells, viewport=laptop, device_scale_factor=1.5) as page:
+            for number, name in enumerate(CALLS):
+                card = card_in(page, number)
+                if name == "Explorer":
+                    draw(card, HANDWRITTEN_A)
+                page.wait_for_timeout(1500)
+                photograph(card).save(ROOT / "docs/pictures" / f"{name}.png", optimize=True)
+            print(*page.errors, sep="\n")
+        digits = ['import cnn_explorable as cx\ncx.Explorer(cx.pretrained("digits"))']
+        with lab.notebook(digits, viewport=laptop) as page:
+            film(card_in(page, 0), ROOT / "docs/pictures/drawing.gif")
