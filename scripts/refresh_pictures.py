@@ -61,11 +61,11 @@ def film(card, path: Path) -> None:
         frame(130)
     page.mouse.up()
     frame(1500)
-    for shares in ((0.29, 0.32), (0.53, 0.7)):
+    for shares in ((0.29, 0.32), (0.53, 0.3)):
         page.mouse.move(*place(card.locator(".cx-pointer").first, *shares))
         frame(2200)
     images, times = zip(*frames, strict=True)
-    palette = images[-1].quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=3)
+    palette = Image.fromarray(np.vstack(images[::3])).quantize(255, Image.Quantize.FASTOCTREE)
     first, *others = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in images)
     first.save(path, save_all=True, append_images=others, duration=times, loop=0)
 

@@ -8,7 +8,7 @@ from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.ink.drawing import Drawing
 from cnn_explorable.pictures.flow.layout import Flow
 from cnn_explorable.pictures.flow.panels import flow_panels, reading_scene
-from cnn_explorable.pictures.marks import Picture, percent
+from cnn_explorable.pictures.marks import Picture, Point, percent
 from cnn_explorable.pictures.network.layout import ends_sheet
 from cnn_explorable.widgets.core.widget import InputWidget
 
@@ -23,22 +23,31 @@ class Pad(InputWidget):
     def __init__(self, source: Any = None, *, data: Dataset | Examples | None = None) -> None:
         super().__init__(source, pad=True, data=data)
         self.lay_out(["The input and the answer."])
-        self._views[0].add_class("cx-still").on_room = self.redraw
+        self._views[0].on_room = self.redraw
+        self._views[0].pointer.keys_used = []
 
     def pictures(self) -> list[Picture]:
         """Where the three parts do not fit side by side, they lie as in the Explorer's flow."""
-        room = self._views[0].room
-        flow = self.cached("flow", room, lambda: Flow(self.network, [], room))
-        self.switch_class("cx-flow", narrow := room < _SIDE_BY_SIDE)
+        flow, view = self._flow(), self._views[0]
+        self.switch_class("cx-flow", narrow := flow.width < _SIDE_BY_SIDE)
+        (view.remove_class if narrow else view.add_class)("cx-still")
         self.switch_class("cx-down", flow.downward)
         if not narrow:
             return [self._ends()]
         scene = reading_scene(self.network, self.reading)
         flow.columns[-1].rank(scene.values("softmax"))
-        return [Picture(room, flow.height, flow_panels(flow, scene), [])]
+        return [Picture(flow.width, flow.height, flow_panels(flow, scene), [])]
 
     def still_pictures(self) -> list[Picture]:
         return [self._ends()]
+
+    def on_click(self, picture: int, place: Point) -> None:
+        if self._flow().click(*place):
+            self.redraw()
+
+    def _flow(self) -> Flow:
+        room = self._views[0].room
+        return self.cached("flow", room, lambda: Flow(self.network, [], room))
 
     def _ends(self) -> Picture:
         sheet = self.cached("sheet", None, lambda: ends_sheet(self.network))

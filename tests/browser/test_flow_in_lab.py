@@ -140,7 +140,8 @@ def test_in_the_dark_theme_it_is_dark_with_zero_as_the_background(page):
     card = card_in(page, 0)
     command(page, "apputils:change-theme", theme="JupyterLab Dark")
     try:
-        expect(card.locator(".cx-beside .cx-dark")).to_be_visible()
+        for cell in (2, 0):
+            expect(card_in(page, cell).locator(".cx-beside .cx-dark")).to_be_visible()
         expect(page.locator("#jupyterlab-splash")).to_have_count(0)
         press(card, "Clear")
         expect(card.get_by_role("status")).to_have_text("Nothing to read yet.")

@@ -39,7 +39,7 @@ def strip(working: Working | None, hint: str, width: float) -> Picture:
         marks += [Text(0, 57 + 14 * row, line, 12, MUTED) for row, line in lines]
         marks += equation(working.parts, room)
         x, middle = room.right + 28, room.middle[1]
-        marks.append(Text(x - 14, middle + 5, "→", 15, MUTED, "center"))
+        marks.append(Text(x - 14, middle + 5, "→" * bool(working.value), 15, MUTED, "center"))
         marks.append(Text(x, middle + 8, working.value, 22, bold=True).fitted(width - x))
     return Picture.of(width, _HEIGHT, marks)
 

@@ -14,7 +14,7 @@ from cnn_explorable.pictures.colours import GRADIENTS, INK, MUTED, ORANGE, PANEL
 from cnn_explorable.pictures.equations import Part, rounded_term, term
 from cnn_explorable.pictures.marks import Box, Mark, Picture, Rect, Text, significant
 from cnn_explorable.pictures.network.strip import Working
-from cnn_explorable.pictures.rounding import digits, rounded
+from cnn_explorable.pictures.rounding import rounded
 from cnn_explorable.pictures.sections import HEADING, heading
 
 _BAR, _ROW, _LEAST_PITCH = 46, 82, 62
@@ -37,7 +37,7 @@ def step_working(step: Step, loss_after: float | None, place: str) -> Working:
         rule = "Each weight has moved against its gradient."
     layer = next((name for name, own in step.gradients.weights.items() if "kernel" in own), None)
     if layer is None:
-        return Working(title, place, "This network has no weights to learn.", [], significant(0))
+        return Working(title, place, "This network has no weights to learn.", [], "")
     gradient = step.gradients.weights[layer]["kernel"]
     index = strongest_cell(layer, np.abs(gradient)).index
     weights = np.asarray(step.network.weights[layer]["kernel"])
@@ -50,8 +50,8 @@ def step_working(step: Step, loss_after: float | None, place: str) -> Working:
     weight, slope = rounded(weights[index], 4), rounded(gradient[index], 2)
     one: list[Part] = [rounded_term("one weight", weight, 4), f"− {step.rate:g} ×"]
     one.append(rounded_term("its gradient", slope, 2, palette=GRADIENTS))
-    after = digits(float(rounded(weight - step.rate * slope, 4)))
-    return Working(title, place, rule, [*grids, *one], after)
+    one += ["=", rounded_term("after the step", weight - step.rate * slope, 4)]
+    return Working(title, place, rule, [*grids, *one], "")
 
 
 def sizes_picture(

@@ -36,10 +36,10 @@ def on_page(points: np.ndarray) -> np.ndarray:
 
 
 def class_colour(label: int) -> str:
-    """Each is a golden angle round the colour wheel from the last."""
-    lightness = (0.45, 0.34, 0.56)[label % 3]
+    """Each is a golden angle round the colour wheel from the last, and the same in either theme."""
+    lightness = (0.48, 0.39, 0.6)[label % 3]
     rgb = colorsys.hls_to_rgb((0.06 + 0.382 * label) % 1, lightness, 0.72)
-    return "#" + bytes(round(255 * part) for part in rgb).hex()
+    return "rgb({},{},{})".format(*(round(255 * part) for part in rgb))
 
 
 def plane_panel(projection: Projection | None, points: np.ndarray, note: str) -> Panel:

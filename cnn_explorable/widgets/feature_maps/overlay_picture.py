@@ -52,7 +52,7 @@ class Overlay:
         maps = every[..., self.pair]
         peaks = np.full(2, every.max()) if self.shared else maps.max(axis=(0, 1))
         steps = (maps / np.maximum(peaks, 1e-30) * _STEPS).round()
-        note = f"{self.layer} · dark where both respond"
+        note = f"{self.layer} · mixed where both respond"
         return [
             Panel(self._head, heading(self._head, "Two maps overlaid", note)),
             Panel(self.tiles.tile(0), [_mixed(self.tiles.tile(0), steps)]),

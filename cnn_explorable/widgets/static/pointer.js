@@ -64,7 +64,8 @@ function render({ model, el }) {
     // ipycanvas puts its canvas in the Tab order, and then swallows every key.
     for (const canvas of card.querySelectorAll("canvas[tabindex]")) canvas.tabIndex = -1;
   }
-  const [resized, themed] = [new ResizeObserver(measure), new MutationObserver(measure)];
+  const resized = new ResizeObserver(measure);
+  const themed = new MutationObserver(() => requestAnimationFrame(measure)); // hidden till then
   resized.observe(el);
   themed.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
   themed.observe(document.documentElement, { attributeFilter: ["theme"] }); // Colab's
