@@ -22,6 +22,7 @@ def accuracy_picture(confusions: Confusions) -> Picture:
         if not np.isnan(share):
             bar = Rect(x - 0.4 * pitch, top + (1 - share) * tall, 0.8 * pitch, share * tall)
             figure = f"{share:.1%}" if pitch > 44 else f"{share:.0%}"
-            marks += [Box(bar, ORANGE), Text(x, bar.y - 5, figure, 11, INK, "center")]
-            marks.append(Text(x, _HEIGHT - 6, f"{misses[place]:,}", 11, MUTED, "center"))
+            above = Text(x, bar.y - 5, figure, 11, INK, "center").fitted(pitch - 1)
+            below = Text(x, _HEIGHT - 6, f"{misses[place]:,}", 11, MUTED, "center")
+            marks += [Box(bar, ORANGE), *(text for text in (above, below) if text.width < pitch)]
     return Picture.of(WIDTH, _HEIGHT, marks)
