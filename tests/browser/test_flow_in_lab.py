@@ -15,14 +15,11 @@ CELLS = [
     "(embedding := cx.Embedding(digits))",
 ]
 ONE = [[(0.5, 0.1), (0.5, 0.9)]]
-COUNT_BLOBS = """() => {
-    const [create, revoke] = [URL.createObjectURL, URL.revokeObjectURL];
-    [window.made, window.kept] = [0, new Set()];
-    URL.createObjectURL = (blob) => {
-        const url = create(blob);
-        return made++, kept.add(url), url;
-    };
-    URL.revokeObjectURL = (url) => (kept.delete(url), revoke(url));
+COUNT_IMAGES = """() => {
+    const [toBlob, toBitmap] = [URL.createObjectURL, createImageBitmap];
+    [window.blobs, window.bitmaps] = [0, []];
+    URL.createObjectURL = (blob) => (blobs++, toBlob(blob));
+    createImageBitmap = (blob) => toBitmap(blob).then((image) => (bitmaps.push(image), image));
 }"""
 
 
@@ -126,14 +123,15 @@ def test_after_a_click_on_a_picture_the_notebooks_keys_still_work(page, lab):
     expect(page.locator(".jp-InputPrompt").first).to_have_text("[5]:")
 
 
-def test_the_browser_keeps_no_blob_of_a_frame(page):
+def test_the_browser_keeps_no_image_of_a_frame(page):
     card = card_in(page, 0)
-    page.evaluate(COUNT_BLOBS)
+    page.evaluate(COUNT_IMAGES)
     for strokes, label in ((ONE, "1"), (SEVEN, "7")) * 3:
         press(card, "Clear")
         draw(card, strokes)
         expect(card.get_by_role("status")).to_contain_text(f"Read as {label}")
-    page.wait_for_function("made >= 6 && kept.size === 0")
+    closed = "bitmaps.every(image => !image.width)"
+    page.wait_for_function(f"blobs === 0 && bitmaps.length >= 6 && {closed}")
 
 
 def test_in_the_dark_theme_it_is_dark_with_zero_as_the_background(page):

@@ -2,12 +2,11 @@
 
 const LEAST_DRAG = 4; // pixels; less is a click
 
-// ipycanvas never lets go of the blob that it makes for each image.
-function freeBlobsOf(canvas) {
-  canvas._drawImage = function (image, ...place) {
-    Object.getPrototypeOf(this)._drawImage.call(this, image, ...place);
-    if (image.src) URL.revokeObjectURL(image.src);
-  };
+// ipycanvas would keep a blob for each image, and the browser 500 MB of them decoded.
+async function putImageData([x, y], [png]) {
+  const image = await createImageBitmap(new Blob([png]));
+  this.ctx.drawImage(image, x, y);
+  image.close();
 }
 
 function render({ model, el }) {
@@ -75,7 +74,7 @@ function render({ model, el }) {
     if (manager) {
       painters.add(manager);
       removed.signal.addEventListener("abort", () => painters.delete(manager));
-      freeBlobsOf(unseen);
+      unseen.putImageData = putImageData;
     }
     model.send({ shown: true }); // a reloaded page has a blank canvas
   });
