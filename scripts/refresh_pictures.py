@@ -10,6 +10,8 @@ import numpy as np
 from PIL import Image
 from scipy.interpolate import CubicSpline
 
+from cnn_explorable.pictures.png import in_palette
+
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))
 from browser.lab import card_in, draw, place, press, running_lab  # noqa: E402
@@ -65,8 +67,8 @@ def film(card, path: Path) -> None:
         page.mouse.move(*place(card.locator(".cx-pointer").first, *shares))
         frame(2200)
     images, times = zip(*frames, strict=True)
-    palette = Image.fromarray(np.vstack(images[::3])).quantize(255, Image.Quantize.FASTOCTREE)
-    first, *others = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in images)
+    strip, (width, height) = in_palette(Image.fromarray(np.vstack(images))), images[0].size
+    first, *others = (strip.crop((0, y, width, y + height)) for y in range(0, strip.height, height))
     first.save(path, save_all=True, append_images=others, duration=times, loop=0)
 
 

@@ -59,6 +59,11 @@ def stacked(
 
 def bundle(image: Image.Image) -> tuple[dict[str, object], dict[str, object]]:
     """An image by MIME type, with the width at which to show it."""
+    sizes = {"width": image.width // SHARPNESS}
+    return {"image/png": png_bytes(in_palette(image))}, {"image/png": sizes}
+
+
+def in_palette(image: Image.Image) -> Image.Image:
     counts = sorted(image.getcolors(image.width * image.height) or [], reverse=True)
     # A palette takes a third of the room. Pillow matches colours to it by their top six bits, so
     # it is given those, and then the commonest true colour of each, which flat areas thus keep.
@@ -69,7 +74,7 @@ def bundle(image: Image.Image) -> tuple[dict[str, object], dict[str, object]]:
     commonest.putpalette(b"".join(by_top_bits)[:768])
     small = image.quantize(palette=commonest, dither=Image.Dither.NONE)
     small.putpalette(b"".join(by_top_bits.values())[:768])
-    return {"image/png": png_bytes(small)}, {"image/png": {"width": image.width // SHARPNESS}}
+    return small
 
 
 def png_bytes(image: Image.Image) -> bytes:

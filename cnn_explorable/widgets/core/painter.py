@@ -27,9 +27,11 @@ from cnn_explorable.pictures.marks import (
     Text,
 )
 from cnn_explorable.pictures.png import png_bytes
+from cnn_explorable.widgets.core.jobs import call_later
 from cnn_explorable.widgets.core.parts import free_when_unused
 
 _FONTS = "Inter, 'Segoe UI', 'Helvetica Neue', Roboto, Arial, sans-serif"
+_LONGEST_PAINT_SECONDS = 10
 
 
 class Painter:
@@ -71,6 +73,9 @@ class Painter:
                 frame.draw(mark)
         text = json.dumps(frame.commands, separators=(",", ":"), ensure_ascii=False).encode()
         self.manager.send({"shape": [len(text)], "dtype": "uint8"}, [text, *frame.buffers])
+        # The frame names the canvases, so they must outlive a widget that is freed meanwhile.
+        canvases = [self.canvas, self.unseen]
+        call_later(_LONGEST_PAINT_SECONDS, canvases.clear)
 
 
 def _reference(canvas: Canvas) -> str:

@@ -1,3 +1,7 @@
+import asyncio
+import gc
+import weakref
+
 import numpy as np
 import pytest
 from ipycanvas.canvas import _CanvasManager
@@ -44,3 +48,19 @@ def test_packed_grids_can_be_cut_out_again():
     whole = np.asarray(sheet.image())
     for array, (x, y) in zip(arrays, places, strict=True):
         np.testing.assert_array_equal(whole[y : y + len(array), x : x + array.shape[1]], array)
+
+
+def test_a_freed_widgets_canvases_last_until_the_page_has_painted_its_frames(monkeypatch):
+    monkeypatch.setattr("cnn_explorable.widgets.core.painter._LONGEST_PAINT_SECONDS", 0.5)
+
+    async def alive():
+        pad = cx.Pad(cx.pretrained("digits"))
+        parts, found = [weakref.ref(pad), weakref.ref(pad._views[0]._painter.unseen)], []
+        del pad
+        for _ in range(2):
+            gc.collect()
+            found.append([part() is not None for part in parts])
+            await asyncio.sleep(0.6)
+        return found
+
+    assert asyncio.run(alive()) == [[False, True], [False, False]]
