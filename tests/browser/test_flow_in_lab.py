@@ -66,7 +66,9 @@ def test_backprop_steps_back_learns_and_undoes(page):
     card = card_in(page, 1)
     status = card.get_by_role("status")
     draw(card, SEVEN)
-    card.get_by_label("It should be").select_option(label="2")
+    choice = card.get_by_label("It should be")
+    choice.dispatch_event("pointerdown")  # as a person's would, it sends the stroke's end first
+    choice.select_option(label="2")
     expect(status).to_contain_text("It should be 2. Loss")
     before = status.inner_text()
     press(card, "Learn once")
