@@ -37,10 +37,10 @@ class Projection:
         self._mean = values.mean(axis=0)
         values -= self._mean
         self._axes, self.kept = _principal_axes(values)
-        if previous is not None:
-            turn, _ = orthogonal_procrustes(values @ self._axes, previous)
-            self._axes = self._axes @ turn.astype(np.float32)
         points = values @ self._axes
+        if previous is not None:
+            turn = orthogonal_procrustes(points, previous)[0].astype(np.float32)
+            self._axes, points = self._axes @ turn, points @ turn
         low, high = np.quantile(points, [0.002, 0.998], axis=0)
         self._middle, reach = (low + high) / 2, (high - low) / 2
         self._reach = np.maximum(reach, reach.max() / _MOST_STRETCH or 1)

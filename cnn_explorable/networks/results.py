@@ -25,6 +25,11 @@ class Reading:
     def confidence(self) -> float:
         return float(self.probabilities.max())
 
+    @property
+    def runner_up(self) -> str:
+        """The second most likely class, or the only one."""
+        return self.classes[np.argsort(-self.probabilities, kind="stable")[:2][-1]]
+
     def __repr__(self) -> str:
         return f"<Reading: {self.label!r}, {self.confidence:.1%}>"
 

@@ -30,6 +30,7 @@ from cnn_explorable.pictures.sections import WIDTH
 from cnn_explorable.widgets.core.cell_selection import CellSelection
 from cnn_explorable.widgets.core.checks import checked_choice
 from cnn_explorable.widgets.core.flow_widget import KEPT, KEYS, FlowWidget
+from cnn_explorable.widgets.core.parts import switch_class
 from cnn_explorable.widgets.core.playback import TICKS_A_SECOND, PlaybackTimer
 
 _ENDS, _LAYERS = 0, 2  # the sheet's pictures that can be pointed at; the inspector lies between
@@ -94,7 +95,7 @@ class Explorer(FlowWidget):
         if not flowing:
             self.step = ""
         for name in ("cx-flow", "cx-reflows"):
-            self.switch_class(name, flowing)
+            switch_class(self, name, flowing)
         self._show_controls()
         if not flowing:
             return self._sheet_pictures()
@@ -149,7 +150,7 @@ class Explorer(FlowWidget):
 
     def _sheet_pictures(self) -> list[Picture]:
         network, reading = self.network, self.reading
-        self.switch_class("cx-down", False)
+        switch_class(self, "cx-down", False)
         self._sheets = self.cached(
             "sheets",
             None,

@@ -10,6 +10,7 @@ from cnn_explorable.pictures.flow.layout import Flow
 from cnn_explorable.pictures.flow.panels import flow_panels, reading_scene
 from cnn_explorable.pictures.marks import Picture, Point, percent
 from cnn_explorable.pictures.network.layout import ends_sheet
+from cnn_explorable.widgets.core.parts import switch_class
 from cnn_explorable.widgets.core.widget import InputWidget
 
 _SIDE_BY_SIDE = 880
@@ -29,9 +30,9 @@ class Pad(InputWidget):
     def pictures(self) -> list[Picture]:
         """Where the three parts do not fit side by side, they lie as in the Explorer's flow."""
         flow, view = self._flow(), self._views[0]
-        self.switch_class("cx-flow", narrow := flow.width < _SIDE_BY_SIDE)
-        (view.remove_class if narrow else view.add_class)("cx-still")
-        self.switch_class("cx-down", flow.downward)
+        switch_class(self, "cx-flow", narrow := flow.width < _SIDE_BY_SIDE)
+        switch_class(view, "cx-still", not narrow)
+        switch_class(self, "cx-down", flow.downward)
         if not narrow:
             return [self._ends()]
         scene = reading_scene(self.network, self.reading)

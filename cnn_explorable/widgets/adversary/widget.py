@@ -115,8 +115,7 @@ class Adversary(InputWidget):
     def _target_for(self, original: Reading) -> str:
         if self._blank and (image := self._original_image()) is not None:
             return self.target or self.network.read(image, frame=False).label
-        ranking = np.argsort(-original.probabilities, kind="stable")
-        return self.target or original.classes[ranking[min(1, len(ranking) - 1)]]
+        return self.target or original.runner_up
 
     def _new_search(self) -> Iterator[Attack]:
         original = self._original()

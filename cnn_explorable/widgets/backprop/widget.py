@@ -94,8 +94,7 @@ class Backprop(FlowWidget):
         super().adapt(network)
         self._forget()
         if self.label not in network.classes:
-            ranking = np.argsort(-self.reading.probabilities) if self.reading else [0]
-            self.label = network.classes[ranking[min(1, len(ranking) - 1)]]
+            self.label = self.reading.runner_up if self.reading else network.classes[0]
 
     def scene_key(self) -> object:
         return self.reading, self.label, self.changed_network

@@ -14,7 +14,7 @@ from cnn_explorable.pictures.marks import SHARPNESS
 from cnn_explorable.pictures.png import bundle
 from cnn_explorable.widgets.core.jobs import Jobs, call_later
 from cnn_explorable.widgets.core.kernel_patches import acknowledge_every_widget_message
-from cnn_explorable.widgets.core.parts import free_when_unused, with_parts
+from cnn_explorable.widgets.core.parts import free_when_unused, switch_class, with_parts
 from cnn_explorable.widgets.core.state import State
 from cnn_explorable.widgets.core.view import STATIC
 
@@ -43,9 +43,6 @@ class Card(ipywidgets.VBox):
     def fill(self, children: list[ipywidgets.Widget]) -> None:
         self.children = [self._style, *children, self._summary]
 
-    def switch_class(self, name: str, on: bool) -> None:
-        (self.add_class if on else self.remove_class)(name)
-
     def describe(self, summary: str) -> None:
         """Tell screen readers the widget's state."""
         self._summary.value = f'<p role="status">{html.escape(summary)}</p>'
@@ -68,7 +65,7 @@ class Card(ipywidgets.VBox):
         ipywidgets.VBox.close(self)
 
     def _fade_if_stale(self, _: object = None) -> None:
-        self.switch_class("cx-stale", bool(self.state.stale))
+        switch_class(self, "cx-stale", bool(self.state.stale))
 
     def _views_changed(self, change: Any) -> None:
         if not change.new:

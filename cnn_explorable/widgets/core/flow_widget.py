@@ -22,6 +22,7 @@ from cnn_explorable.pictures.png import stacked
 from cnn_explorable.pictures.sections import WIDTH
 from cnn_explorable.widgets.core.cell_selection import CellSelection
 from cnn_explorable.widgets.core.checks import checked_choice
+from cnn_explorable.widgets.core.parts import switch_class
 from cnn_explorable.widgets.core.view import ARROWS
 
 KEYS = "Arrow keys move from number to number; Enter and Backspace, from layer to layer."
@@ -79,8 +80,8 @@ class FlowWidget(CellSelection):
     def pictures(self) -> list[Picture]:
         if (room := self._views[0].room) != self._flow.width:
             self._flow = self._resized(room)
-        self.switch_class("cx-down", self._flow.downward)
-        self.switch_class("cx-choosing", self.chosen() is not None)
+        switch_class(self, "cx-down", self._flow.downward)
+        switch_class(self, "cx-choosing", self.chosen() is not None)
         return self.pictures_with(self._flow)
 
     def picture(self, note: str = "", scale: float = SHARPNESS) -> Image.Image:
@@ -94,7 +95,7 @@ class FlowWidget(CellSelection):
     def say(self, sentence: str) -> None:
         """In place of the picker, during a walk."""
         self.sentence.value = sentence and f'<p role="note">{html.escape(sentence)}</p>'
-        self.switch_class("cx-walking", bool(sentence))
+        switch_class(self, "cx-walking", bool(sentence))
 
     def steps(self) -> list[str]:
         """The layers of a walk, in its order."""

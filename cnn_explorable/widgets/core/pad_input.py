@@ -16,6 +16,7 @@ from cnn_explorable.pictures.network.layout import PEN_WIDTH
 from cnn_explorable.widgets.core.files import Upload
 from cnn_explorable.widgets.core.jobs import Jobs
 from cnn_explorable.widgets.core.listening import fill, listen
+from cnn_explorable.widgets.core.parts import switch_class
 from cnn_explorable.widgets.core.state import State
 from cnn_explorable.widgets.core.view import Reporter, input_module, reported
 
@@ -70,7 +71,7 @@ class PadInput(ipywidgets.Box):
 
     def show_working(self, working: bool) -> None:
         """Says on the pad that a photo is being read."""
-        (self.add_class if working else self.remove_class)("cx-working")
+        switch_class(self, "cx-working", working)
 
     def put(self, strokes: Sequence[np.ndarray], *, sample: bool) -> None:
         """Show strokes from elsewhere. Undo brings back the learner's own."""

@@ -29,3 +29,7 @@ def _free_new_children(change: Any) -> None:
     for child in change.new:
         if child not in change.old:
             free_when_unused(child)
+
+
+def switch_class(widget: ipywidgets.DOMWidget, name: str, on: bool) -> None:
+    (widget.add_class if on else widget.remove_class)(name)

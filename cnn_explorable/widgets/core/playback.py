@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import ipywidgets
 
+from cnn_explorable.widgets.core.parts import switch_class
 from cnn_explorable.widgets.core.view import Pointer
 
 TICKS_A_SECOND = 10  # as in style.css
@@ -27,4 +28,4 @@ class PlaybackTimer(ipywidgets.Box):
         return "cx-ticking" in self._dom_classes
 
     def run(self, running: bool) -> None:
-        (self.add_class if running else self.remove_class)("cx-ticking")
+        switch_class(self, "cx-ticking", running)

@@ -16,6 +16,7 @@ from cnn_explorable.pictures.marks import SHARPNESS, Outline, Picture, Point
 from cnn_explorable.pictures.sections import NARROWEST, WIDEST, WIDTH
 from cnn_explorable.pictures.svg import overlay_svg
 from cnn_explorable.widgets.core.painter import Painter
+from cnn_explorable.widgets.core.parts import switch_class
 
 STATIC = Path(__file__).parents[1] / "static"
 
@@ -134,7 +135,7 @@ class View(ipywidgets.Box):
         if Screen(**change.old).room != self.screen.room:
             self.on_room()
         self.show(self.picture)
-        (self.add_class if self.screen.dark else self.remove_class)("cx-dark")
+        switch_class(self, "cx-dark", self.screen.dark)
 
     def _receive(self, message: dict[str, Any]) -> None:
         match message:

@@ -102,7 +102,9 @@ class Embedding(InputWidget):
             self.jobs.start("project", self._projector(), self._show)
         shown, row = self._projection, self.pointed
         plane = partial(plane_panel, shown, self._points, self._note())
-        own = shown.place(self.reading.image) if shown and self.reading else None
+        own = None
+        if shown and (reading := self.reading):
+            own = self.cached("own", (shown, reading), partial(shown.place, reading.image))
         overlay = plane_overlay(own, None if row is None or not shown else self._points[row])
         panels = [
             self.cached("plane", (shown, self._points.tobytes()), plane),
