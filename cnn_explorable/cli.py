@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +19,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return arguments.run(arguments) or 0
     except (InputError, OSError) as error:
-        print(f"cnn-explorable: {error}", file=sys.stderr)
+        options = re.sub(r"\b(scaling|classes|data)=(?=[ ,.;\[])(\[\.\.\.\])?", r"--\1", str(error))
+        print(f"cnn-explorable: {options}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return commands.INTERRUPTED

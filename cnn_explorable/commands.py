@@ -6,6 +6,7 @@ import os
 import sys
 import time
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,10 @@ from cnn_explorable.files import is_read_only, write_atomically
 INTERRUPTED = 130  # what a shell reports for Ctrl-C
 _NETWORKS = ("digits", "letters", "letters-deep")
 _DATA_HELP = (
-    "digits, letters, digits-starter, letters-starter, a folder with a sub-folder of images for "
-    "each class, a CSV or IDX file, or a tensorflow-datasets name"
+    "digits, letters, digits-starter, letters-starter, a folder or a zip of images, a CSV, "
+    "Parquet, NumPy or IDX file, or a tensorflow-datasets name"
 )
-_NETWORK_HELP = f"{', '.join(_NETWORKS)}, or a saved .safetensors file"
+_NETWORK_HELP = f"{', '.join(_NETWORKS)}, or a .safetensors, .onnx, .keras, .h5 or model.json file"
 _COMMON_CUT = 14_800  # the rows of EMNIST Letters' test set, A to S, that many reports use
 
 
@@ -32,6 +33,9 @@ def add_to(commands: Any) -> None:
         "--recipe", choices=("quick", "reference", "best"), default="quick", help="default: quick"
     )
     _add_data(train, "the full set, downloaded if need be")
+    train.add_argument(
+        "--shape", type=int, nargs=3, metavar="N", help="of each image, as in 32 32 3"
+    )
     train.add_argument("--epochs", type=float, help="in place of the recipe's")
     train.add_argument("--seed", type=int, default=0, help="for the weights and the order")
     train.add_argument("--checkpoint", metavar="FILE", help="save the run here, and resume from it")
@@ -45,12 +49,37 @@ def add_to(commands: Any) -> None:
     evaluate.set_defaults(run=_evaluate)
     evaluate.add_argument("network", help=_NETWORK_HELP)
     _add_data(evaluate, "the full built-in set that it belongs to")
+    _add_scaling(evaluate)
 
     read = commands.add_parser("read", help="read the character in each picture")
     read.set_defaults(run=_read)
     read.add_argument("pictures", nargs="+", metavar="PICTURE")
     read.add_argument("--line", action="store_true", help="read lines of separate characters")
     read.add_argument("--network", default="digits", help=f"{_NETWORK_HELP} (default: digits)")
+    add_model_options(read)
+
+
+def add_model_options(command: argparse.ArgumentParser) -> None:
+    """For what a model from elsewhere does not say of itself."""
+    _add_scaling(command)
+    command.add_argument("--classes", nargs="+", metavar="NAME", help="for its outputs, in order")
+    command.add_argument("--data", help="labelled images to work out its scaling and classes from")
+
+
+def _add_scaling(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--scaling",
+        type=scaling,
+        help="of the pixels that a model was trained on: 0..1, 0..255, or MEAN,DEVIATION",
+    )
+
+
+def scaling(text: str) -> Any:
+    """A range, or the means and then the deviations. argparse names this function in its error."""
+    if ".." in text:
+        return text
+    numbers = [float(number) for number in text.strip("()").split(",")]
+    return numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]
 
 
 def _add_data(command: argparse.ArgumentParser, default: str) -> None:
@@ -76,10 +105,10 @@ def _train(arguments: argparse.Namespace) -> int:
     _check_files(out, curves, arguments)  # now, and not after an hour of training
     recipe = replace(cx.recipe(arguments.network, arguments.recipe), seed=arguments.seed)
     network = ARCHITECTURES[arguments.network](seed=arguments.seed)
-    data = _data_for(network, arguments)
-    if (classes := data.train.classes) != network.classes:
+    data = _data_for(network, arguments, shape=arguments.shape)
+    if (classes := data.classes) != network.classes or data.input_shape != network.input_shape:
         layers = with_classes(network.layers, len(classes), len(network.classes))
-        network = cx.Network(layers, classes, seed=arguments.seed)
+        network = cx.Network(layers, classes, input_shape=data.input_shape, seed=arguments.seed)
     if not _is_built_in(data.name):
         print(data)
         recipe = replace(with_enough_epochs(recipe, len(data.train)), generated_per_class=0)
@@ -137,15 +166,17 @@ def _unfinished(path: Path) -> Path:
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:
-    network = _open(arguments.network)
-    data = _data_for(network, arguments, network.framing)
+    # Without --data, the classes can only be those of the model's outputs.
+    classes = None if arguments.data else arguments.classes
+    network = open_network(arguments, classes, lambda: _data_for(None, arguments))
+    data = _data_for(network, arguments, network.framing, network.input_shape)
     _report(network, data)
     if not _is_built_in(data.name):  # which this network may never have seen
         _score(network, data.train, f"{data.title} training")
 
 
 def _read(arguments: argparse.Namespace) -> int:
-    network, failures = _open(arguments.network), 0
+    network, failures = open_network(arguments, arguments.classes), 0
     for picture in arguments.pictures:
         try:
             if arguments.line:
@@ -161,8 +192,19 @@ def _read(arguments: argparse.Namespace) -> int:
     return min(failures, 1)
 
 
-def _open(name: str) -> "cx.Network":
-    return cx.pretrained(name) if name in _NETWORKS else cx.load_network(name)
+def open_network(
+    arguments: argparse.Namespace, classes: Any, load_data: Callable[[], "cx.Dataset"] | None = None
+) -> "cx.Network":
+    """What was worked out about a model from elsewhere is printed as a side note."""
+    if (name := arguments.network) in _NETWORKS:
+        return cx.pretrained(name)
+    data = None
+    if arguments.data and not name.endswith(".safetensors"):
+        data = load_data() if load_data else cx.load_dataset(arguments.data)
+    network = cx.load_network(name, classes, scaling=arguments.scaling, data=data)
+    if network.finding:
+        print(network.finding, file=sys.stderr)
+    return network
 
 
 def _is_built_in(name: str) -> bool:
@@ -170,16 +212,19 @@ def _is_built_in(name: str) -> bool:
 
 
 def _data_for(
-    network: "cx.Network", arguments: argparse.Namespace, framing: "cx.Framing | None" = None
+    network: Any, arguments: argparse.Namespace, framing: Any = None, shape: Any = None
 ) -> "cx.Dataset":
-    from cnn_explorable.networks.default_data import built_in_set
+    from cnn_explorable.networks.default_data import built_in_set, fitted
 
     if (name := arguments.data or built_in_set(network)) is None:
         raise cx.InputError("This network does not belong to a built-in data set. Give --data.")
+    if _is_built_in(name) and framing:  # the network may want a margin
+        return fitted(cx.load_dataset(name), network)
     return cx.load_dataset(
         name,
         classes=arguments.classes,
-        framing=arguments.framing or (None if _is_built_in(name) else framing),
+        shape=shape,
+        framing=arguments.framing or framing,
         transpose=arguments.transpose,
         skip_unreadable=arguments.skip_unreadable,
     )
@@ -195,9 +240,12 @@ def _report(network: "cx.Network", data: "cx.Dataset") -> None:
 
 
 def _score(network: "cx.Network", examples: "cx.Examples", title: str) -> None:
-    if set(examples.classes) <= set(network.classes):  # a folder need not hold every class
-        places = [network.classes.index(name) for name in examples.classes]
-        labels = [places[label] for label in examples.labels]
+    """A folder need not hold every class, and its a is a network's A if that has no a."""
+    own = {name.casefold(): place for place, name in enumerate(network.classes)}
+    own |= {name: place for place, name in enumerate(network.classes)}
+    places = [own.get(name, own.get(name.casefold())) for name in examples.classes]
+    if None not in places:
+        labels: Any = [places[label] for label in examples.labels]
         examples = cx.Examples(examples.images, labels, network.classes)
     evaluation = network.evaluate(examples)
     print(

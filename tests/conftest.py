@@ -13,6 +13,8 @@ def pytest_configure(config):
     cache = tempfile.TemporaryDirectory()
     patch.delenv("CNN_EXPLORABLE_DATA", raising=False)
     patch.delenv("CNN_EXPLORABLE_STARTER", raising=False)
+    patch.setenv("KERAS_BACKEND", "jax")
+    patch.setenv("KERAS_HOME", f"{cache.name}/keras")
     patch.setenv("CNN_EXPLORABLE_CACHE", cache.name)
 
     # A library's new release may warn of anything. That is for CI to catch, and not a learner.

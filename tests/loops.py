@@ -6,9 +6,21 @@ import numpy as np
 
 import cnn_explorable as cx
 
+LARGEST = cx.MaxPool | cx.GlobalMaxPool
+
+
+def margins(layer, side):
+    """As TensorFlow has "same": ceil(side / stride) places, with any odd row at the end."""
+    if layer.padding != "same":
+        return np.broadcast_to(layer.padding, 2).tolist()
+    stride, total = layer.stride or layer.size, 0
+    while (side + total - layer.size) // stride + 1 < math.ceil(side / stride):
+        total += 1
+    return [total // 2, total - total // 2]
+
 
 def convolve(maps, kernel, bias, stride, padding):
-    maps = np.pad(maps, [(padding, padding), (padding, padding), (0, 0)])
+    maps = np.pad(maps, [np.broadcast_to(padding, 2)] * 2 + [(0, 0)])
     size = len(kernel)
     places = range(0, len(maps) - size + 1, stride)
     result = np.zeros((len(places), len(places), len(bias)))
@@ -31,14 +43,55 @@ def pool(maps, size, summarise):
     return result
 
 
+def blocks(layer, maps):
+    """Each cell of the result, the block of `maps` under it, and what its average divides by."""
+    if isinstance(layer, cx.GlobalMaxPool | cx.GlobalAvgPool):
+        layer = cx.MaxPool(len(maps))
+    (before, after), size = margins(layer, len(maps)), layer.size
+    starts = range(-before, len(maps) + after - size + 1, layer.stride or size)
+    for row, column, channel in np.ndindex(len(starts), len(starts), maps.shape[-1]):
+        top, left = starts[row], starts[column]
+        block = np.s_[max(top, 0) : top + size, max(left, 0) : left + size, channel]
+        count = size**2 if getattr(layer, "count_padding", False) else maps[block].size
+        yield (row, column, channel), block, count
+
+
+def pooled(layer, maps):
+    cells = list(blocks(layer, maps))
+    result = np.zeros(np.add(cells[-1][0], 1))
+    for index, block, count in cells:
+        result[index] = (
+            maps[block].max() if isinstance(layer, LARGEST) else maps[block].sum() / count
+        )
+    return result
+
+
 def apply(layer, values, weights):
     match layer:
         case cx.Conv():
-            return convolve(values, weights["kernel"], weights["bias"], layer.stride, layer.padding)
-        case cx.MaxPool():
-            return pool(values, layer.size, np.max)
-        case cx.AvgPool():
-            return pool(values, layer.size, np.mean)
+            bias, padding = (
+                weights.get("bias", np.zeros(layer.filters)),
+                margins(layer, len(values)),
+            )
+            return convolve(values, weights["kernel"], bias, layer.stride, padding)
+        case cx.MaxPool() | cx.AvgPool() | cx.GlobalMaxPool() | cx.GlobalAvgPool():
+            return pooled(layer, values)
+        case cx.Rescale():
+            return values * layer.scale + layer.offset
+        case cx.LeakyReLU():
+            return np.where(values > 0, values, layer.slope * values)
+        case cx.ReLU6():
+            return values.clip(0, 6)
+        case cx.ELU():
+            return np.where(values > 0, values, np.exp(values) - 1)
+        case cx.SELU():
+            return 1.05070098 * np.where(values > 0, values, 1.67326324 * (np.exp(values) - 1))
+        case cx.SiLU():
+            return values / (1 + np.exp(-values))
+        case cx.GELU(approximate=True):
+            return values * (1 + np.tanh((2 / np.pi) ** 0.5 * (values + 0.044715 * values**3))) / 2
+        case cx.GELU():
+            return values * (1 + np.vectorize(math.erf)(values / 2**0.5)) / 2
         case cx.ReLU():
             return np.where(values > 0, values, 0)
         case cx.Sigmoid():
@@ -52,17 +105,17 @@ def apply(layer, values, weights):
             return unusual * weights["scale"] + weights["bias"]
         case cx.Dense():
             sums = [(values * column).sum() for column in weights["kernel"].T]
-            return np.array(sums) + weights["bias"]
+            return np.array(sums) + weights.get("bias", 0)
         case cx.Dropout():
             return values
 
 
 def forward(network, image):
     """Every layer's output, and the probabilities last."""
-    outputs = [np.asarray(image, float)[..., None]]
-    for stage in network.stages[:-1]:
+    outputs = [np.atleast_3d(image).astype(float)]
+    for layer, stage in zip(network.layers, network.stages, strict=False):
         weights = {k: np.asarray(a, float) for k, a in network.weights.get(stage.name, {}).items()}
-        outputs.append(apply(stage.layer, outputs[-1], weights))
+        outputs.append(apply(layer, outputs[-1], weights))
     powers = [math.exp(score) for score in outputs[-1]]
     return [*outputs[1:], np.array(powers) / sum(powers)]
 
@@ -71,8 +124,9 @@ def apply_backwards(layer, values, weights, ahead):
     """From the gradient `ahead` of a layer: that for the `values` it read, and its weights'."""
     behind = np.zeros(values.shape)
     match layer:
-        case cx.Conv(size=size, stride=stride, padding=padding):
-            padded = np.pad(values, [(padding, padding), (padding, padding), (0, 0)])
+        case cx.Conv(size=size, stride=stride):
+            padding, after = margins(layer, len(values))
+            padded = np.pad(values, [(padding, after), (padding, after), (0, 0)])
             behind, kernel = np.zeros(padded.shape), np.zeros(weights["kernel"].shape)
             for row, column in np.ndindex(ahead.shape[:2]):
                 top, left = row * stride, column * stride
@@ -81,14 +135,13 @@ def apply_backwards(layer, values, weights, ahead):
                 kernel += padded[window][..., None] * ahead[row, column]
             inner = slice(padding, padding + len(values))
             return behind[inner, inner], {"kernel": kernel, "bias": ahead.sum(axis=(0, 1))}
-        case cx.MaxPool(size=size) | cx.AvgPool(size=size):
-            for (row, column, channel), gradient in np.ndenumerate(ahead):
-                top, left = row * size, column * size
-                block = np.s_[top : top + size, left : left + size, channel]
-                if isinstance(layer, cx.MaxPool):
-                    behind[block][divmod(values[block].argmax(), size)] = gradient
+        case cx.MaxPool() | cx.AvgPool() | cx.GlobalMaxPool() | cx.GlobalAvgPool():
+            for index, block, count in blocks(layer, values):
+                if isinstance(layer, LARGEST):
+                    winner = np.unravel_index(values[block].argmax(), values[block].shape)
+                    behind[block][winner] += ahead[index]
                 else:
-                    behind[block] = gradient / size**2
+                    behind[block] += ahead[index] / count
             return behind, {}
         case cx.ReLU():
             return np.where(values > 0, ahead, 0), {}
@@ -107,16 +160,22 @@ def apply_backwards(layer, values, weights, ahead):
             return weights["kernel"] @ ahead, {"kernel": np.outer(values, ahead), "bias": ahead}
         case cx.Flatten() | cx.Dropout():
             return ahead.reshape(values.shape), {}
+    above, below = (apply(layer, values + nudge, weights) for nudge in (1e-7, -1e-7))
+    return ahead * (above - below) / 2e-7, {}
 
 
 def backward(network, image, label):
     """The loss's gradients for "input" and each layer but softmax, and those for the weights."""
-    *inputs, _, probabilities = [np.asarray(image, float)[..., None], *forward(network, image)]
+    *inputs, _, probabilities = [np.atleast_3d(image).astype(float), *forward(network, image)]
     gradient = probabilities - np.eye(len(probabilities))[network.classes.index(label)]
     for_layers, for_weights = {}, {}
-    for stage, values in zip(network.stages[-2::-1], inputs[::-1], strict=True):
+    for layer, stage, values in list(zip(network.layers, network.stages, inputs, strict=False))[
+        ::-1
+    ]:
         for_layers[stage.name] = gradient
         weights = {k: np.asarray(a, float) for k, a in network.weights.get(stage.name, {}).items()}
-        gradient, own = apply_backwards(stage.layer, values, weights, gradient)
-        for_weights |= {stage.name: own} if own else {}
+        gradient, own = apply_backwards(layer, values, weights, gradient)
+        for_weights |= (
+            {stage.name: {name: own[name] for name in own if name in weights}} if own else {}
+        )
     return for_layers | {"input": gradient}, for_weights

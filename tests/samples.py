@@ -3,6 +3,7 @@
 import numpy as np
 
 import cnn_explorable as cx
+from cnn_explorable.ink.input_shape import image_shape
 from cnn_explorable.widgets.core.card import Card
 
 DIGITS = "0123456789"
@@ -16,6 +17,12 @@ UNUSUAL = {
         *(cx.Conv(5, 2), cx.MaxPool(3), cx.Sigmoid(), cx.Dropout(0.2), cx.Flatten()),
         *(cx.BatchNorm(), cx.Dense(7), cx.ReLU(), cx.Dense(10)),
     ],
+    "imported kinds": [
+        *(cx.Rescale(2, -1), cx.Conv(6, 4, 2, "same", bias=False), cx.LeakyReLU(0.2)),
+        *(cx.MaxPool(3, 2, (0, 1)), cx.ChannelDropout(0.2), cx.Conv(16, 4, padding="same")),
+        *(cx.GELU(), cx.MaxPool(2), cx.AvgPool(3, 1, 1), cx.SiLU(), cx.GlobalAvgPool()),
+        *(cx.Flatten(), cx.Dense(6), cx.ELU(), cx.Dense(10, bias=False)),
+    ],
     "no convolution": [cx.Flatten(), cx.Dense(10)],
     "no dense": [cx.MaxPool(7), cx.Conv(10, 4), cx.Flatten()],
     "wide window": [
@@ -27,7 +34,24 @@ UNUSUAL = {
 }
 
 
-def scrambled(layers, classes=DIGITS):
+SHAPED = {
+    "colour": (
+        (18, 18, 3),
+        [
+            *(cx.Rescale((4, 3, 2), (-2, -1, 0)), cx.Conv(4, 3), cx.ReLU6(), cx.MaxPool(2)),
+            *(cx.Conv(3, 3), cx.SELU(), cx.AvgPool(2, 1, 1, count_padding=True)),
+            *(cx.GELU(approximate=True), cx.GlobalMaxPool(), cx.Flatten(), cx.Dense(10)),
+        ],
+    ),
+    "large": (
+        (64, 64, 1),
+        [cx.Conv(2, 5, 3), cx.ReLU(), cx.MaxPool(4), cx.Flatten(), cx.Dense(10)],
+    ),
+    "tiny, in colour": ((4, 4, 3), [cx.Flatten(), cx.Dense(10)]),
+}
+
+
+def scrambled(layers, classes=DIGITS, shape=None):
     """A network with no weight left at a tidy 0 or 1, where a mistake could hide."""
     rng = np.random.default_rng(0)
     weights = {
@@ -35,9 +59,9 @@ def scrambled(layers, classes=DIGITS):
             name: array if name == "kernel" else rng.uniform(0.1, 1, array.shape)
             for name, array in arrays.items()
         }
-        for layer, arrays in cx.Network(layers, classes).weights.items()
+        for layer, arrays in cx.Network(layers, classes, input_shape=shape).weights.items()
     }
-    return cx.Network(layers, classes, weights=weights)
+    return cx.Network(layers, classes, input_shape=shape, weights=weights)
 
 
 def random_layers(seed):
@@ -63,10 +87,12 @@ def random_layers(seed):
 
 
 def any_network(name):
+    if name in SHAPED:
+        return scrambled(SHAPED[name][1], shape=SHAPED[name][0])
     return scrambled(UNUSUAL[name]) if name in UNUSUAL else cx.pretrained(name)
 
 
-EVERY_NETWORK = ["digits", "letters", "letters-deep", *UNUSUAL]
+EVERY_NETWORK = ["digits", "letters", "letters-deep", *UNUSUAL, *SHAPED]
 
 
 def same_weights(first, second):
@@ -82,3 +108,7 @@ WIDGETS = [
     for name in cx.__all__
     if isinstance(kind := getattr(cx, name), type) and issubclass(kind, Card)
 ]
+
+
+def noise_for(network):
+    return np.random.default_rng(0).random(image_shape(network.input_shape), np.float32)

@@ -1,20 +1,26 @@
 """Every reader, given damaged input, gives a sound result or an InputError, and never warns."""
 
+import functools
 import gzip
 import io
 import json
+import shutil
 from contextlib import suppress
 
 import jax
+import keras
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import safetensors.numpy
-from samples import SEVEN, TINY, UNUSUAL, scrambled
+from samples import SEVEN, TINY, UNUSUAL, any_network, scrambled
 from sets import everything, fill_folder, idx_bytes, written
 
 import cnn_explorable as cx
 from cnn_explorable.ink.framing import DIGIT_FRAMING
 from cnn_explorable.ink.image import to_image
+from cnn_explorable.networks.importing import hdf5, keras_files
 from cnn_explorable.training.checkpoints import Checkpoint
 from cnn_explorable.training.run import Run
 
@@ -155,3 +161,55 @@ def test_checkpoints(tmp_path):
     expected, content = resumed(path), path.read_bytes()
     inputs = [*damaged(content, 150, int.from_bytes(content[:8], "little")), *damaged(content, 30)]
     assert all(result == expected for result in outcomes(through(path, resumed), inputs))
+
+
+def open_model(path):
+    return cx.load_network(path, scaling="0..1")
+
+
+def assert_sound(networks):
+    for network in networks:
+        assert all(np.isfinite(array).all() for array in jax.tree.leaves(network.weights))
+        assert network.image_of(cx.Drawing(SEVEN)).shape[0] == network.input_shape[0]
+
+
+def test_onnx(tmp_path):
+    any_network("colour").save(path := tmp_path / "a.onnx")
+    content = path.read_bytes()
+    assert_sound(outcomes(through(path, cx.load_network), damaged(content, 3 * ROUNDS)))
+
+
+@pytest.mark.filterwarnings("ignore:::keras")
+@pytest.mark.parametrize("name", ["a.h5", "a.keras", "a.json"])
+def test_keras(name, tmp_path, monkeypatch):
+    monkeypatch.setattr(hdf5, "SECONDS", 3)  # the library never ends on some
+    k, rng = keras.layers, np.random.default_rng(0)
+    layers = [k.ZeroPadding2D(), k.Conv2D(2, 3, activation="relu"), k.BatchNormalization()]
+    layers += [k.MaxPooling2D(), k.Rescaling(2), k.Flatten(), k.Dropout(0.1), k.Dense(2, "softmax")]
+    model = keras.Sequential([keras.Input((6, 6, 1)), *layers])
+    if name == "a.json":
+        model.save_weights(tmp_path / "a.weights.h5")
+        monkeypatch.setattr(keras_files, "read_hdf5", functools.cache(hdf5.read_hdf5))
+        config = json.loads(model.to_json())
+        inputs = [json.dumps(mutated(config, rng)).encode() for _ in range(3 * ROUNDS)]
+    else:
+        model.save(tmp_path / name)
+        inputs = damaged((tmp_path / name).read_bytes(), 40)
+    assert_sound(outcomes(through(tmp_path / name, open_model), inputs))
+
+
+@pytest.mark.parametrize("name", ["a.npz", "a.parquet", "a.zip", "pair/x.npy", "named/a.csv"])
+def test_other_data_files(name, tmp_path):
+    (path := tmp_path / name).parent.mkdir(exist_ok=True)
+    np.savez(tmp_path / "a.npz", x=SMALL, y=np.arange(4))
+    pq.write_table(pa.table({"image": SMALL.tolist(), "label": range(4)}), tmp_path / "a.parquet")
+    fill_folder(tmp_path / "named" / "all", {"a": "L", "b": "T"}, count=2, side=8)
+    shutil.make_archive(tmp_path / "a", "zip", tmp_path / "named" / "all")
+    (tmp_path / "named" / "a.csv").write_text("file,label\na/0.png,x\nb/0.png,y\nb/1.png,x\n")
+    if name == "pair/x.npy":
+        np.save(path, SMALL)
+        np.save(path.with_stem("y"), np.arange(4))
+    source = path.parent if name == "pair/x.npy" else path
+    read = through(path, lambda _: cx.load_dataset(source, framing="scenes"))
+    for data in outcomes(read, damaged(path.read_bytes())):
+        assert 2 <= len(everything(data)) <= 4

@@ -3,15 +3,18 @@
 import os
 import warnings
 from collections.abc import Iterable
+from contextlib import ExitStack
 from typing import Any
 
-from cnn_explorable.data.examples import Dataset
+from cnn_explorable.data.examples import Dataset, checked_classes
 from cnn_explorable.data.folders import find_files
 from cnn_explorable.data.official import OFFICIAL_SETS, OfficialSet
 from cnn_explorable.data.official_files import read_official
+from cnn_explorable.data.resizing import in_shape
 from cnn_explorable.data.starters import STARTERS, read_starter
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.framing import Framing
+from cnn_explorable.ink.input_shape import USUAL_SHAPE, checked_input_shape
 
 STARTER_VARIABLE = "CNN_EXPLORABLE_STARTER"
 
@@ -25,6 +28,7 @@ def load_dataset(
     *,
     classes: Iterable[str] | None = None,
     framing: Framing | str | None = None,
+    shape: tuple[int, ...] | None = None,
     transpose: bool | None = None,
     skip_unreadable: bool = False,
     seed: int = 0,
@@ -32,21 +36,26 @@ def load_dataset(
     """A built-in data set, or your own.
 
     "digits" and "letters" are MNIST and EMNIST Letters, which are downloaded unless they are on
-    disk; "digits-starter" and "letters-starter" are in the package. Your own is a folder with a
-    sub-folder of images for each class, a CSV or IDX file, the name of a tensorflow-datasets
-    set, or images in place of `name`, with their `labels`.
+    disk; "digits-starter" and "letters-starter" are in the package. Your own is a folder or a zip
+    of images, a CSV, Parquet, NumPy or IDX file, the name of a tensorflow-datasets set, or images
+    in place of `name`, with their `labels`.
 
     `classes` names and orders the labels. `framing` is "writing", "shapes", "scenes" or a
     network's; it and `transpose` are judged from the images unless given. `seed` deals the splits.
+    `shape` is that of each image: by default (28, 28, 1), but photographs keep colour and size.
     """
+    wanted = None if shape is None else checked_input_shape(shape, "shape")
     if isinstance(name, str) and (name in OFFICIAL_SETS or name in STARTERS):
         if seed or any(option is not None for option in (labels, classes, framing, transpose)):
-            raise InputError(f"{name!r} is fixed, and takes no options. A folder is './{name}'.")
-        return _built_in(name)
-    from cnn_explorable.data.own.assembly import assemble, read_source  # slow to import
+            raise InputError(f"{name!r} takes no option but shape. A folder is './{name}'.")
+        return in_shape(_built_in(name), wanted or USUAL_SHAPE)
+    from cnn_explorable.data.own.assembly import assemble  # slow to import
+    from cnn_explorable.data.own.sources import read_source
 
-    raw = read_source(name, labels)
-    return assemble(raw, classes, framing, transpose, skip_unreadable, seed)
+    classes = None if classes is None else checked_classes(classes)
+    with ExitStack() as archives:
+        raw = read_source(name, labels, classes, archives)
+        return assemble(raw, classes, framing, wanted, transpose, skip_unreadable, seed)
 
 
 def _built_in(name: str) -> Dataset:

@@ -1,4 +1,4 @@
-"""Labelled 28×28 images, and a data set made of three splits of them."""
+"""Labelled images, and a data set made of three splits of them."""
 
 import copy
 from collections import Counter
@@ -9,20 +9,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cnn_explorable.errors import InputError
-from cnn_explorable.ink.framing import SIDE, Framing
+from cnn_explorable.errors import InputError, listed
+from cnn_explorable.ink.framing import Framing
+from cnn_explorable.ink.input_shape import SHAPE_RULE, InputShape, is_input_shape
 from cnn_explorable.ink.pixel_range import as_bytes
+from cnn_explorable.ink.shrinking import is_for_photographs
 
 MAX_CLASSES = 10_000
 MAX_IMAGES = 1_000_000
+MAX_VALUES = 1_000_000_000
 
 
 class Examples:
     """Images with their labels. Indexing, as of a NumPy array, gives `Examples` again.
 
-    `images`: (N, 28, 28), kept as uint8 from 0 (paper) to 255 (ink). Other ranges are
-    scaled to that one. `labels`: (N,) positions in `classes`. `framing`: how the characters
-    were placed in their squares; a network trained on them frames drawings in the same way.
+    `images`: (N, side, side), or (N, side, side, 3) in colour, kept as uint8 from 0 (paper) to
+    255 (ink). Other ranges are scaled to that one. `labels`: (N,) positions in `classes`.
+    `framing`: how the characters were placed in their squares; a network trained on them frames
+    drawings in the same way.
     """
 
     origin: str | None = None  # "digits" or "letters", for a part of that set or of its starter
@@ -41,19 +45,29 @@ class Examples:
             raise InputError(f"framing must be a Framing or None, not {framing!r}.")
         self.framing = framing
 
+    @property
+    def input_shape(self) -> InputShape:
+        """Of a network that takes these images."""
+        side = self.images.shape[1]
+        return side, side, 3 if self.images.ndim == 4 else 1
+
+    @property
+    def are_photographs(self) -> bool:
+        return is_for_photographs(self.framing)
+
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, index: Any) -> "Examples":
         rows = [index] if np.ndim(index) == 0 and not isinstance(index, slice) else index
-        return self._with(self.images[rows], self.labels[rows])
+        return self.with_images(self.images[rows], self.labels[rows])
 
     def followed_by(self, more: "Examples") -> "Examples":
         """`more` must have the same classes."""
         images = np.concatenate([self.images, more.images])
-        return self._with(images, np.concatenate([self.labels, more.labels]))
+        return self.with_images(images, np.concatenate([self.labels, more.labels]))
 
-    def _with(self, images: np.ndarray, labels: np.ndarray) -> "Examples":
+    def with_images(self, images: np.ndarray, labels: np.ndarray) -> "Examples":
         """The range of the pixels is settled, and a faint part must not be judged afresh."""
         other = copy.copy(self)
         other.images, other.labels = checked_shape(images), labels
@@ -78,14 +92,27 @@ class Dataset:
     def classes(self) -> tuple[str, ...]:
         return self.train.classes
 
+    @property
+    def input_shape(self) -> InputShape:
+        return self.train.input_shape
+
     def __repr__(self) -> str:
         return (
             f"{self.title} ({self.name!r}): {len(self.train):,} training, "
-            f"{len(self.validation):,} validation and {len(self.test):,} test images\n{self.credit}"
+            f"{len(self.validation):,} validation and {len(self.test):,} test images\n"
+            f"{len(self.classes):,} classes: {listed(self.classes, 62)}\n{self.credit}"
         )
 
 
-def checked_classes(classes: Iterable[str]) -> tuple[str, ...]:
+def check_size(name: str, images: int, values: int = 0) -> None:
+    if images > MAX_IMAGES or values > MAX_VALUES:
+        raise InputError(
+            f"{name} is over the limit of {MAX_IMAGES:,} images or {MAX_VALUES:,} pixel values. "
+            "Give a part of it."
+        )
+
+
+def checked_classes(classes: Any) -> tuple[str, ...]:
     ordered = isinstance(classes, Iterable) and not isinstance(classes, set | frozenset)
     names = tuple(classes) if ordered else ()
     if not names or not all(isinstance(name, str) and name for name in names):
@@ -105,8 +132,7 @@ def _numbers(values: ArrayLike, name: str) -> np.ndarray:
         array = np.asarray(values)
     except ValueError as error:
         raise InputError(f"{name} has items of different shapes. Make them all alike.") from error
-    if array.size > MAX_IMAGES * SIDE * SIDE:
-        raise InputError(f"{name} is over the limit of {MAX_IMAGES:,} images. Give a part of it.")
+    check_size(name, len(array) if array.ndim else 0, array.size)
     if array.dtype.kind not in "buif":
         raise InputError(
             f"{name} must be an array of numbers, not of {array.dtype.name}. "
@@ -119,12 +145,12 @@ def _numbers(values: ArrayLike, name: str) -> np.ndarray:
 
 def checked_shape(images: ArrayLike) -> np.ndarray:
     array = _numbers(images, "images")
-    if array.shape[1:] != (SIDE, SIDE):
+    if not is_input_shape((*array.shape[1:], 1)[: max(array.ndim - 1, 3)]):
         raise InputError(
-            f"images must have the shape (N, {SIDE}, {SIDE}), not {array.shape}. "
-            "cx.load_dataset(images, labels) takes other shapes."
+            f"images must have a shape such as (N, 28, 28) or (N, 32, 32, 3), not {array.shape}. "
+            f"{SHAPE_RULE}. cx.load_dataset(images, labels) takes other shapes."
         )
-    return array
+    return array[..., 0] if array.shape[3:] == (1,) else array
 
 
 def _checked_labels(labels: ArrayLike, count: int, class_count: int) -> NDArray[np.int32]:

@@ -100,6 +100,9 @@ LETTERS = OfficialSet(
 OFFICIAL_SETS = {official.name: official for official in (DIGITS, LETTERS)}
 
 
+MERGED_CLASSES = string.digits + string.ascii_uppercase + "abdefghnqrt"  # EMNIST Balanced has these
+
+
 def official_name(classes: tuple[str, ...]) -> str | None:
     """The set that has these classes, if either does."""
     return next((name for name, known in OFFICIAL_SETS.items() if known.classes == classes), None)

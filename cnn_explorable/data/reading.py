@@ -1,6 +1,8 @@
 """Opening a file of data, and the limits on its size."""
 
 import gzip
+import io
+import json
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -8,20 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from cnn_explorable.data.examples import MAX_IMAGES
 from cnn_explorable.errors import InputError
-
-MAX_VALUES = 1_000_000_000
+from cnn_explorable.file_kinds import HEAD
 
 Location = Path | zipfile.Path
-
-
-def check_size(name: str, images: int, values: int = 0) -> None:
-    if images > MAX_IMAGES or values > MAX_VALUES:
-        raise InputError(
-            f"{name} is over the limit of {MAX_IMAGES:,} images or {MAX_VALUES:,} pixel values. "
-            "Give a part of it."
-        )
 
 
 @contextmanager
@@ -31,7 +23,34 @@ def opened(path: Location) -> Iterator[Any]:
         file: Any
         with path.open("rb") as file:
             yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-    except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        EOFError,
+        gzip.BadGzipFile,
+        zipfile.BadZipFile,
+        zlib.error,
+        NotImplementedError,
+    ) as error:
         raise InputError(f"{path} is cut short or corrupt. Copy it again.") from error
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+
+
+@contextmanager
+def opened_as_text(path: Location) -> Iterator[io.TextIOWrapper]:
+    with opened(path) as file:
+        encoding = json.detect_encoding(file.peek(4)[:4])  # by the byte-order mark
+        with io.TextIOWrapper(file, encoding, errors="replace") as text:
+            yield text
+
+
+def head_of(path: Location) -> bytes:
+    """Its first bytes, after any gzip."""
+    with opened(path) as file:
+        return file.read(HEAD)
+
+
+def size_of(path: Location) -> int:
+    """In bytes, without unpacking."""
+    if isinstance(path, zipfile.Path):
+        return path.root.getinfo(path.at).file_size
+    return path.stat().st_size

@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from cnn_explorable.explain.saliency import gradient
-from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.input_shape import blank_image
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
 
@@ -43,7 +43,8 @@ def attack(network: Network, original: Reading, target: str, budget: float) -> I
     It yields a few tries on the way, and the last is `finished`.
     """
     uphill = partial(gradient, network, target=network.classes.index(target))
-    start, result, size, momentum = original.image, original, 0.0, np.zeros((SIDE, SIDE))
+    start, result, size = original.image, original, 0.0
+    momentum = np.zeros(start.shape)
     tries = int(np.ceil(round(budget / _GROWTH, 6)))
     for number in range(1, tries + 1):
         if result.label == target:
@@ -64,17 +65,22 @@ def from_blank_paper(network: Network, target: str) -> Iterator[Attack]:
     from scipy.ndimage import gaussian_filter  # here, because SciPy is slow to import
 
     rng, number = np.random.default_rng(0), network.classes.index(target)
-    from_middle = np.hypot(*np.indices((SIDE, SIDE)) - (SIDE - 1) / 2)
-    where_writing_is = np.exp(-((from_middle / (0.4 * SIDE)) ** 4))
+    paper = blank_image(network.input_shape)
+    from_middle = np.hypot(*np.indices(paper.shape)[:2] - (len(paper) - 1) / 2)
+    where_writing_is = np.exp(-((from_middle / (0.4 * len(paper))) ** 4))
 
     def uphill(image: np.ndarray) -> np.ndarray:
         """Shaken, blurred and sparing with ink, or the image would be specks that mean nothing."""
         shift = rng.integers(-1, 2, 2)
         shaken = np.roll(gradient(network, np.roll(image, shift, (0, 1)), number), -shift, (0, 1))
-        return _normalised(gaussian_filter(shaken, 1) * where_writing_is) - _PRICE_OF_INK
+        return (
+            _normalised(gaussian_filter(shaken, 1, axes=(0, 1)) * where_writing_is) - _PRICE_OF_INK
+        )
 
-    blank = network.read(np.zeros((SIDE, SIDE)), frame=False)
-    every_tenth = islice(ascent_from_blank_paper(uphill, rate=0.2), 9, 10 * _FRAMES, 10)
+    blank = network.read(paper, frame=False)
+    every_tenth = islice(
+        ascent_from_blank_paper(uphill, paper.shape, rate=0.2), 9, 10 * _FRAMES, 10
+    )
     for frame, image in enumerate(every_tenth, 1):
         scattered = np.random.default_rng(0).permutation(image.ravel()).reshape(image.shape)
         result, noisy = (network.read(each, frame=False) for each in (image, scattered))
@@ -82,12 +88,12 @@ def from_blank_paper(network: Network, target: str) -> Iterator[Attack]:
 
 
 def ascent_from_blank_paper(
-    uphill: Callable[[np.ndarray], np.ndarray], rate: float
+    uphill: Callable[[np.ndarray], np.ndarray], shape: tuple[int, ...], rate: float
 ) -> Iterator[np.ndarray]:
     """Images without end, which follow the gradient `uphill`. Ink that does not help fades."""
     # On paper that is quite blank, every ReLU may be shut.
-    image = np.random.default_rng(0).random((SIDE, SIDE), np.float32) / 20
-    momentum = np.zeros((SIDE, SIDE))
+    image = np.random.default_rng(0).random(shape, np.float32) / 20
+    momentum = np.zeros(shape)
     while True:
         momentum = 0.8 * momentum + _normalised(uphill(image))
         image = (0.95 * image + rate * _normalised(momentum)).clip(0, 1).astype(np.float32)
@@ -101,6 +107,6 @@ def _normalised(values: np.ndarray) -> np.ndarray:
 def _beside_noise(
     network: Network, original: Reading, result: Reading, target: str, size: float, finished: bool
 ) -> Attack:
-    noise = size * np.random.default_rng(0).choice([-1, 1], (SIDE, SIDE))
+    noise = size * np.random.default_rng(0).choice([-1, 1], original.image.shape)
     noisy = network.read((original.image + noise).clip(0, 1), frame=False)
     return Attack(original, result, noisy, target, size, finished)

@@ -23,6 +23,7 @@ from cnn_explorable.networks.layers import (
     Pool,
     SoftmaxLayer,
 )
+from cnn_explorable.networks.layers.windows import Window
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
 
@@ -62,16 +63,16 @@ def explain(network: Network, reading: Reading, cell: Cell) -> Arithmetic:
     read = [cell.index]  # the cells of `source` that this one reads
     match layer:
         case Conv():
-            margin = [(layer.padding, layer.padding)] * 2 + [(0, 0)]
-            patch = _block(np.pad(inputs, margin), layer, cell, layer.padding)
-            terms = _weighted_sum(patch, weights["kernel"], weights["bias"])
+            patch, corner = _block(inputs, layer, cell, zeros=True)
+            terms = _weighted_sum(patch, weights) | {"corner": corner}
             read = [(0, 0, each) for each in range(patch.shape[-1])]
         case Pool():
-            terms = {"inputs": _block(inputs[..., channel], layer, cell)}
+            block, corner = _block(inputs, layer, cell, getattr(layer, "count_padding", False))
+            terms = {"inputs": block[..., channel], "corner": corner}
             if isinstance(layer, MaxPool):
-                terms["winner"] = np.array(divmod(terms["inputs"].argmax(), layer.size))
+                terms["winner"] = np.array(divmod(terms["inputs"].argmax(), block.shape[1]))
         case Dense():
-            terms = _weighted_sum(inputs, weights["kernel"], weights["bias"])
+            terms = _weighted_sum(inputs, weights)
             terms["strongest"] = np.argsort(-np.abs(terms["products"]), kind="stable")[:STRONGEST]
             read = [(int(place),) for place in terms["strongest"]]
         case Flatten():
@@ -95,19 +96,32 @@ def explain(network: Network, reading: Reading, cell: Cell) -> Arithmetic:
         for block in behind[:1]
         for index in read
     ]
-    sources += [block for block in behind[1:] if block.layer == INPUT]
+    pixels = [block for block in behind[1:] if block.layer == INPUT]
+    sources += [each for block in pixels for each in block.in_channels(network.input_shape[2])]
     whole = Region(cell.layer, (0, 0, channel), (len(values) - 1, len(values) - 1, channel))
     return Arithmetic(cell, value, terms, sources, whole)
 
 
-def _block(maps: np.ndarray, layer: Conv | Pool, cell: Cell, offset: int = 0) -> np.ndarray:
-    top, left = (window(layer, place, place)[0] + offset for place in cell.index[:2])
-    return maps[top : top + layer.size, left : left + layer.size]
+def _block(
+    maps: np.ndarray, layer: Window, cell: Cell, zeros: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """What the window covers, with its padding as `zeros` or left out; and where that begins."""
+    spans = np.array([window(layer, place, place) for place in cell.index[:2]])
+    if zeros:
+        maps, before = np.pad(maps, [layer.margins] * 2 + [(0, 0)]), layer.margins[0]
+    else:
+        spans, before = spans.clip(0), 0
+    (top, bottom), (left, right) = spans + before
+    return maps[top : bottom + 1, left : right + 1], spans[:, 0]
 
 
-def _weighted_sum(
-    inputs: np.ndarray, weights: np.ndarray, bias: np.ndarray
-) -> dict[str, np.ndarray]:
-    products = inputs * weights
-    terms = {"inputs": inputs, "weights": weights, "products": products}
-    return terms | {"sum": products.sum(), "bias": bias}
+def _weighted_sum(inputs: np.ndarray, weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """It has a "bias" if the layer has."""
+    products = inputs * (kernel := weights.pop("kernel"))
+    return {
+        "inputs": inputs,
+        "weights": kernel,
+        "products": products,
+        "sum": products.sum(),
+        **weights,
+    }

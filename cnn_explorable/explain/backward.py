@@ -11,7 +11,7 @@ from cnn_explorable.networks.network import Network
 def gradient_of(gradients: Gradients, layer: str) -> np.ndarray:
     """For anything that a Cell can address."""
     if layer == INPUT:
-        return gradients.image[..., None]
+        return np.atleast_3d(gradients.image)
     if layer.endswith(KERNEL):
         return gradients.weights[layer.removesuffix(KERNEL)]["kernel"]
     return gradients.layers[layer]
@@ -36,7 +36,7 @@ def inputs_of_weight(layer: Conv, inputs: np.ndarray, weight: Cell) -> np.ndarra
     """What one weight was multiplied by, for each cell of its filter's map."""
     row, column, channel, _ = weight.index
     side = layer.output_shape(inputs.shape)[0]
-    padded = np.pad(inputs[..., channel], layer.padding)
+    padded = np.pad(inputs[..., channel], layer.margins)
     return padded[row :: layer.stride, column :: layer.stride][:side, :side]
 
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cnn_explorable.networks.layers import Conv, Layer, Pool
+from cnn_explorable.networks.layers import Conv, Layer
+from cnn_explorable.networks.layers.windows import Window
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
 from cnn_explorable.networks.stages import Stage
@@ -31,6 +32,11 @@ class Region(NamedTuple):
     def of(cls, cell: Cell) -> "Region":
         return cls(cell.layer, cell.index, cell.index)
 
+    def in_channels(self, count: int) -> list["Region"]:
+        """The same rows and columns, in each."""
+        first, last = self.first[:2], self.last[:2]
+        return [Region(self.layer, (*first, each), (*last, each)) for each in range(count)]
+
 
 def shapes_of(network: Network) -> dict[str, tuple[int, ...]]:
     """The shape of everything that a Cell can address."""
@@ -43,7 +49,7 @@ def shapes_of(network: Network) -> dict[str, tuple[int, ...]]:
 
 def values_of(network: Network, reading: Reading, layer: str) -> np.ndarray:
     if layer == INPUT:
-        return reading.image[..., None]
+        return np.atleast_3d(reading.image)
     if layer.endswith(KERNEL):
         return np.asarray(network.weights[layer.removesuffix(KERNEL)]["kernel"])
     return reading.layers[layer]
@@ -62,12 +68,10 @@ def stage_after(network: Network, layer: str) -> Stage:
 
 def window(layer: Layer, first: int, last: int) -> tuple[int, int]:
     """The first and last rows (or columns) that `layer` reads for its rows `first` to `last`."""
-    match layer:
-        case Conv(size=size, stride=stride, padding=padding):
-            return first * stride - padding, last * stride - padding + size - 1
-        case Pool(size=size):
-            return first * size, last * size + size - 1
-    return first, last
+    if not isinstance(layer, Window):
+        return first, last
+    before = layer.margins[0]
+    return first * layer.step - before, last * layer.step - before + layer.size - 1
 
 
 def regions_behind(network: Network, cell: Cell) -> list[Region]:
@@ -114,3 +118,8 @@ def strongest_cell(layer: str, values: np.ndarray) -> Cell:
 def maps_of(network: Network, reading: Reading | None, layer: str) -> np.ndarray:
     """Blank while there is nothing to read."""
     return values_of(network, reading, layer) if reading else np.zeros(shapes_of(network)[layer])
+
+
+def reads_colours(stage: Stage) -> bool:
+    """Whether it is a convolution whose maps to read are red, green and blue."""
+    return stage.name == f"{Conv.prefix}1" and stage.input_shape[-1] == 3

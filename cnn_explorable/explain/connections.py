@@ -1,5 +1,6 @@
 """Which numbers one number is made of and goes into, and the largest of those, layer by layer."""
 
+import itertools
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
@@ -26,6 +27,8 @@ from cnn_explorable.networks.layers import (
     MaxPool,
     Pool,
 )
+from cnn_explorable.networks.layers.scaling import Rescale
+from cnn_explorable.networks.layers.windows import Window
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
 
@@ -82,10 +85,9 @@ def parts_behind(network: Network, reading: Reading, cell: Cell) -> list[Part]:
     amounts = terms["products"] if isinstance(layer, Conv) else terms["inputs"][..., None]
     if isinstance(layer, MaxPool):
         amounts = amounts * (np.arange(amounts.size) == amounts.argmax()).reshape(amounts.shape)
-    corner = [window(layer, place, place)[0] for place in cell.index[:2]]
     parts = []
     for (_, (*within, channel)), amount in largest_parts(source, amounts):
-        row, column = np.add(corner, within).clip(0, stage.input_shape[0] - 1).tolist()
+        row, column = np.add(terms["corner"], within).clip(0, stage.input_shape[0] - 1).tolist()
         index = row, column, channel if isinstance(layer, Conv) else cell.index[2]
         parts.append(Part(Cell(source, index), amount))
     return parts
@@ -122,13 +124,16 @@ def derivatives_ahead(network: Network, reading: Reading, cell: Cell) -> np.ndar
             )
             kernel = weights["kernel"][:, :, channel]
             derivatives[np.ix_(down, across)] = kernel[np.ix_(rows, columns)]
-        case Pool() if max(cell.index[:2]) >= stage.shape[0] * layer.size:
-            pass  # it fills no whole block
-        case MaxPool():
-            winner = explain(network, reading, nearest).terms["winner"]
-            derivatives[nearest.index] = (np.mod(cell.index[:2], layer.size) == winner).all()
         case Pool():
-            derivatives[nearest.index] = 1 / layer.size**2
+            down, across = (readers(layer, place, stage.shape[0]) for place in cell.index[:2])
+            for index in itertools.product(down, across, [channel]):
+                terms = explain(network, reading, Cell(stage.name, index)).terms
+                if isinstance(layer, MaxPool):
+                    derivatives[index] = tuple(terms["corner"] + terms["winner"]) == cell.index[:2]
+                else:
+                    derivatives[index] = 1 / terms["inputs"].size
+        case Rescale():
+            derivatives[cell.index] = layer.of_channel(channel)[0]
         case BatchNorm():
             spread = np.sqrt(weights["var"][channel] + layer.epsilon)
             derivatives[cell.index] = weights["scale"][channel] / spread
@@ -160,6 +165,7 @@ def nearest_ahead(network: Network, cell: Cell) -> Cell:
     stage = stage_after(network, cell.layer)
     if isinstance(stage.layer, Flatten):
         return Cell(stage.name, (int(np.ravel_multi_index(cell.index, stage.input_shape)),))
-    step = stage.layer.size if isinstance(stage.layer, Pool) else getattr(stage.layer, "stride", 1)
-    index = (*(place // step for place in cell.index[:-1]), cell.index[-1])
+    step = stage.layer.step if isinstance(stage.layer, Window) else 1
+    before = stage.layer.margins[0] if isinstance(stage.layer, Pool) else 0
+    index = (*((place + before) // step for place in cell.index[:-1]), cell.index[-1])
     return Cell(stage.name, tuple(np.minimum(index, np.subtract(stage.shape, 1)).tolist()))

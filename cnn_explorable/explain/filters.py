@@ -12,6 +12,7 @@ from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.data.sampling import validation_images
 from cnn_explorable.explain.adversary import ascent_from_blank_paper
 from cnn_explorable.explain.cells import INPUT, Cell, Region, regions_behind
+from cnn_explorable.ink.input_shape import image_shape
 from cnn_explorable.networks.backend import Backend, compiled
 from cnn_explorable.networks.layers import Conv
 from cnn_explorable.networks.model import Model
@@ -31,6 +32,7 @@ class Patch(NamedTuple):
     image: np.ndarray
     region: Region | None
     value: float
+    is_photograph: bool
 
 
 class FilterResponses:
@@ -54,7 +56,14 @@ class FilterResponses:
         for row in np.argsort(-values, kind="stable")[:count]:
             cell = Cell(layer, (*divmod(int(places[row]), side), channel))
             image = self.examples.images[row] / 255
-            patches.append(Patch(image, _input_behind(self.network, cell), float(values[row])))
+            patches.append(
+                Patch(
+                    image,
+                    _input_behind(self.network, cell),
+                    float(values[row]),
+                    self.network.reads_photographs,
+                )
+            )
         return patches
 
 
@@ -85,10 +94,11 @@ def ideal_patch(network: Network, layer: str, channel: int) -> Patch:
     middle = convolutions(network)[layer].shape[0] // 2
     cell = Cell(layer, (middle, middle, channel))
     uphill = partial(_gradient, network.backend, network.weights, layer=layer)
-    images = ascent_from_blank_paper(lambda image: np.asarray(uphill(image, cell.index)), rate=1)
+    shape = image_shape(network.input_shape)
+    images = ascent_from_blank_paper(lambda x: np.asarray(uphill(x, cell.index)), shape, rate=1)
     *_, image = islice(images, _ASCENT_STEPS)
     value = float(network.read(image, frame=False).layers[layer][cell.index])
-    return Patch(image, _input_behind(network, cell), value)
+    return Patch(image, _input_behind(network, cell), value, network.reads_photographs)
 
 
 def _input_behind(network: Network, cell: Cell) -> Region | None:

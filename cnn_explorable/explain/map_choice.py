@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from cnn_explorable.explain.cells import INPUT, values_of
-from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.ink.glyphs import forms
 from cnn_explorable.networks.layers import Activation, BatchNorm
 from cnn_explorable.networks.network import Network
@@ -25,9 +24,9 @@ class Probes(NamedTuple):
 
 
 def probe_network(network: Network) -> Probes:
-    blank = np.zeros((SIDE, SIDE), np.float32)
-    stroke = blank.copy()
-    stroke[4:24, 12:16] = [0.3, 1, 1, 0.3]
+    side = network.input_shape[0]
+    blank, stroke = np.zeros((2, side, side), np.float32)
+    stroke[side // 7 : side - side // 7, side // 2 - 2 : side // 2 + 2] = [0.3, 1, 1, 0.3]
     images = (blank, stroke, stroke.T, np.maximum(stroke, stroke.T))
     paper, vertical, horizontal, cross = (network.read(image, frame=False) for image in images)
     characters = [network.read(forms(character)[0]) for character in "A78"]

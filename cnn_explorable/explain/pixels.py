@@ -1,4 +1,4 @@
-"""The ways to the 28×28: from a colour photo to brightness, and from the pad to the frame."""
+"""The ways in: from a colour photo to brightness, and from the pad to the frame."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.input_shape import SIDE
 from cnn_explorable.ink.pen import paint_strokes
 from cnn_explorable.ink.sources import to_picture
 
@@ -24,18 +24,20 @@ def inked(strokes: Sequence[np.ndarray], pen: float, side: int = DETAIL) -> np.n
     mask = Image.new("L", (large, large))
     # Pillow counts from the middle of the first pixel.
     paint_strokes(mask, [stroke * large - 0.5 for stroke in strokes], large * pen / 2)
-    return np.asarray(mask.reduce(large // side), np.float32) / 255
+    return np.asarray(mask.resize((side, side), Image.Resampling.BOX), np.float32) / 255
 
 
-def halfway_framed(strokes: Sequence[np.ndarray], pen: float, size: float) -> dict[str, np.ndarray]:
-    """The 28×28 of the pad only shrunk, then centred too, then with its ink `size` pixels long."""
+def halfway_framed(
+    strokes: Sequence[np.ndarray], pen: float, size: float, side: int
+) -> dict[str, np.ndarray]:
+    """The pad only shrunk to `side`, then centred too, then with its ink `size` 28ths long."""
     points = np.concatenate(strokes)
     middle, longer = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0).max()
     zoom = size / SIDE / (longer + pen)
     return {
-        "off": inked(strokes, pen, SIDE),
-        "centred": inked([stroke - middle + 0.5 for stroke in strokes], pen, SIDE),
-        "resized": inked([(stroke - middle) * zoom + 0.5 for stroke in strokes], pen * zoom, SIDE),
+        "off": inked(strokes, pen, side),
+        "centred": inked([stroke - middle + 0.5 for stroke in strokes], pen, side),
+        "resized": inked([(stroke - middle) * zoom + 0.5 for stroke in strokes], pen * zoom, side),
     }
 
 
@@ -57,10 +59,9 @@ def made_up_photo(ink: np.ndarray) -> np.ndarray:
     return (colours * (1 - 0.07 * across - 0.04 * down)).round().astype(np.uint8)
 
 
-def shrunk(picture: np.ndarray, side: int) -> np.ndarray:
-    """The mean of each block of a square picture, with or without colours."""
-    block = len(picture) // side
-    return picture.reshape(side, block, side, block, *picture.shape[2:]).mean(axis=(1, 3))
+def at_side(picture: np.ndarray, side: int) -> np.ndarray:
+    """A square picture of bytes, with or without colours: blocks are averaged, or repeated."""
+    return np.asarray(Image.fromarray(picture).resize((side, side), Image.Resampling.BOX))
 
 
 def brightness(colours: np.ndarray) -> np.ndarray:

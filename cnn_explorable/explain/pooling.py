@@ -58,10 +58,13 @@ def winners(one_map: np.ndarray, size: int) -> np.ndarray:
     return np.argwhere(contested) * size + np.stack(divmod(cut[contested].argmax(-1), size), -1)
 
 
-def disturbed(image: np.ndarray, how: Disturbance) -> np.ndarray:
-    """Shifted over blank paper, with noise whose specks are always in the same places."""
+def disturbed(image: np.ndarray, how: Disturbance, photograph: bool = False) -> np.ndarray:
+    """Shifted over blank paper or its own edge, with noise that is always the same."""
     side, (right, down, noise) = len(image), how
-    moved = np.pad(image, side)[side - down :, side - right :][:side, :side]
+    margins = [(side, side)] * 2 + [(0, 0)] * (image.ndim - 2)
+    moved = np.pad(image, margins, "edge" if photograph else "constant")[
+        side - down :, side - right :
+    ][:side, :side]
     specks = np.random.default_rng(0).standard_normal(image.shape)
     return np.clip(moved + noise * specks, 0, 1).astype(np.float32)
 

@@ -8,12 +8,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from cnn_explorable.ink.framing import SIDE
-from cnn_explorable.networks.backend import Backend, compiled
+from cnn_explorable.networks.backend import Backend, compiled, scores_of
 from cnn_explorable.networks.model import Model
 from cnn_explorable.networks.network import Network
 
-_BATCH = 64
+_BATCH, _AT_ONCE = 64, 1023
 
 
 def log_odds(scores: np.ndarray, target: int) -> np.ndarray:
@@ -23,35 +22,36 @@ def log_odds(scores: np.ndarray, target: int) -> np.ndarray:
 
 
 def gradient(network: Network, image: np.ndarray, target: int) -> np.ndarray:
-    """(28, 28): how fast the log odds of `target` rise with the ink at each pixel."""
+    """Shaped as the image: how fast the log odds of `target` rise with the ink at each pixel."""
     if len(network.classes) == 1:
         return np.zeros_like(image)
     return np.asarray(_gradient(network.backend, network.weights, image, target))
 
 
-def cover_at(row: int, column: int, size: int) -> tuple[slice, slice]:
+def cover_at(row: int, column: int, size: int, side: int) -> tuple[slice, slice]:
     """The rows and columns under a square of odd `size`, centred on a pixel."""
     reach = size // 2
-    down, across = (slice(max(at - reach, 0), min(at + reach + 1, SIDE)) for at in (row, column))
+    down, across = (slice(max(at - reach, 0), min(at + reach + 1, side)) for at in (row, column))
     return down, across
 
 
 def covered_scores(network: Network, image: np.ndarray, size: int) -> np.ndarray:
-    """(28, 28, classes): how each raw score changes with paper laid around each pixel."""
-    places = [(y, x) for y, x in np.ndindex(SIDE, SIDE) if image[cover_at(y, x, size)].any()]
-    images = np.tile(image, (len(places) + 1, 1, 1))  # the bare image comes last
-    for covered, (row, column) in zip(images, places, strict=False):
-        covered[cover_at(row, column, size)] = 0
-    scores = network.in_batches(_scores, images, _BATCH)
-    changes = np.zeros((SIDE, SIDE, len(network.classes)), np.float32)
-    for place, own in zip(places, scores, strict=False):
-        changes[place] = own - scores[-1]
+    """(side, side, classes): how each raw score changes with a cover around each pixel.
+
+    The cover is paper or, on a photograph, its mean colour.
+    """
+    side, cover = len(image), image.mean(axis=(0, 1)) if network.reads_photographs else 0
+    windows = {(y, x): cover_at(y, x, size, side) for y, x in np.ndindex(side, side)}
+    places = [place for place, window in windows.items() if (image[window] != cover).any()]
+    changes = np.zeros((side, side, len(network.classes)), np.float32)
+    for start in range(0, len(places), _AT_ONCE):
+        some = places[start : start + _AT_ONCE]
+        images = image[None].repeat(len(some) + 1, axis=0)  # the bare image comes last
+        for covered, place in zip(images, some, strict=False):
+            covered[windows[place]] = cover
+        scores = network.in_batches(scores_of, images, _BATCH)
+        changes[tuple(np.transpose(some))] = scores[:-1] - scores[-1]
     return changes
-
-
-@compiled
-def _scores(backend: Backend, weights: dict, images: jax.Array) -> jax.Array:
-    return backend.scores(Model(backend.stages, weights), images)
 
 
 @compiled

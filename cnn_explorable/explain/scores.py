@@ -15,4 +15,4 @@ def reading_of_scores(network: Network, image: np.ndarray, scores: np.ndarray) -
     """The last two layers, had the network given `scores`."""
     powers = powers_of(scores)
     layers = {network.stages[-2].name: scores, "softmax": powers / powers.sum()}
-    return Reading(image, layers, network.classes)
+    return Reading(image, layers, network.classes, network.reads_photographs)

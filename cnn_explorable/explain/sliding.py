@@ -1,5 +1,6 @@
 """One filter, slid over one image."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cnn_explorable.networks.layers import Conv
+from cnn_explorable.networks.layers.scaling import Rescale
 from cnn_explorable.networks.network import Network
+from cnn_explorable.networks.stages import first_convolution
 
 PRESETS: dict[str, list[list[float]]] = {
     "top": [[-1, -1, -1], [1, 1, 1], [0, 0, 0]],
@@ -61,14 +64,24 @@ class Slide:
         return divmod(index, self.side), time
 
 
-def learned_filters(network: Network) -> list[Slide]:
-    """The first layer's filters, each over an empty image; none unless it is a convolution."""
-    stage = network.stages[0]
-    if not isinstance(stage.layer, Conv):
+def learned_filters(network: Network, channel: int = 0) -> list[Slide]:
+    """The first convolution's filters for one channel, each over an empty image, if it comes first.
+
+    A rescaling before it goes into their weights and bias, so that they suit pixels of 0..1.
+    """
+    if (stage := first_convolution(network.stages)) is None:
         return []
-    kernel, bias = (np.asarray(network.weights[stage.name][name]) for name in ("kernel", "bias"))
-    paper, layer = np.zeros(stage.input_shape[:2]), stage.layer
+    weights, layer = network.weights[stage.name], stage.layer
+    assert isinstance(layer, Conv)
+    kernel = np.asarray(weights["kernel"])[:, :, channel]
+    bias = np.asarray(weights.get("bias", np.zeros(layer.filters)))
+    for before in network.stages[: network.stages.index(stage)][::-1]:
+        assert isinstance(before.layer, Rescale)
+        scale, offset = before.layer.of_channel(channel)
+        kernel, bias = scale * kernel, bias + offset * kernel.sum(axis=(0, 1))
+    side, (padding, _) = stage.input_shape[0], layer.margins
+    paper, padding = np.zeros((side, side)), max(padding, math.ceil((layer.size - side) / 2))
     return [
-        Slide(paper, kernel[:, :, 0, each], float(bias[each]), layer.stride, layer.padding)
+        Slide(paper, kernel[..., each], float(bias[each]), layer.stride, padding)
         for each in range(layer.filters)
     ]

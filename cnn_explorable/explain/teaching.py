@@ -51,6 +51,11 @@ def _only_right_in(one: Confusions | None, other: Confusions | None) -> np.ndarr
     return np.flatnonzero(one.right & ~other.right if one and other else [])
 
 
+def _holding(examples: Examples, one: Examples) -> np.ndarray:
+    """Which of `examples` have the image of `one`."""
+    return (examples.images == one.images).all(axis=tuple(range(1, one.images.ndim)))
+
+
 def splits(data: Dataset | Examples | None) -> tuple[Examples | None, Examples | None, str]:
     """What to rehearse, what to measure the cost on, and the name of the latter."""
     if isinstance(data, Examples) and len(data):
@@ -69,16 +74,16 @@ def learn(
     last: Lesson | None,
 ) -> Generator[float, None, Lesson]:
     """Teach a copy of `network` that `image` is `label`. Yields the share of the work done."""
-    drawings = Examples([image], [network.classes.index(label)], network.classes)
+    drawings = Examples([image], [network.classes.index(label)], network.classes, network.framing)
     rehearsed, checked, title = splits(data)
     for held_out in (data.validation, data.test) if isinstance(data, Dataset) else (checked,):
-        if held_out is not None and (held_out.images == drawings.images).all(axis=(1, 2)).any():
+        if held_out is not None and _holding(held_out, drawings).any():
             raise InputError(
                 "This image is kept for measuring the network, so the network must not learn it. "
                 "Draw one like it."
             )
     if last:  # an earlier name for the same image gives way
-        kept = last.drawings[(last.drawings.images != drawings.images).any(axis=(1, 2))]
+        kept = last.drawings[~_holding(last.drawings, drawings)]
         drawings = kept.followed_by(drawings)
     original, scored = last.original if last else None, None
     if checked is not None and original is None:

@@ -1,11 +1,12 @@
 """The `app` sub-command: the Explorer as a page without code."""
 
 import argparse
+import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import cnn_explorable as cx
+from cnn_explorable.commands import add_model_options, open_network
 from cnn_explorable.errors import InputError
 
 _CODE = """\
@@ -25,8 +26,9 @@ def add_to(commands: Any) -> None:
         nargs="?",
         default="letters",
         metavar="NETWORK",
-        help="digits, letters, letters-deep, or a weights file (default: %(default)s)",
+        help="digits, letters, letters-deep, or a model’s file (default: %(default)s)",
     )
+    add_model_options(app)
     app.add_argument("--no-browser", action="store_true", help="only print the address")
     app.add_argument("--port", type=int, default=8866, help="the first port to try")
     app.add_argument(
@@ -36,16 +38,16 @@ def add_to(commands: Any) -> None:
     )
 
 
-def page_code(network: str) -> str:
-    """The page's one cell. A file that cannot be opened is refused now, not in the browser."""
+def page_code(arguments: argparse.Namespace, folder: Path) -> str:
+    """The page's one cell. A file is opened now, and each visitor gets a copy from `folder`."""
     from cnn_explorable.networks.architectures import ARCHITECTURES
 
-    call = f"cx.pretrained({network!r})"
-    if network not in ARCHITECTURES:
-        if not (path := Path(network).expanduser().resolve()).is_file():
+    call = f"cx.pretrained({arguments.network!r})"
+    if (name := arguments.network) not in ARCHITECTURES:
+        if not Path(name).expanduser().exists():
             names = ", ".join(ARCHITECTURES)
-            raise InputError(f"There is no file {network}. Give a weights file, or one of {names}.")
-        cx.load_network(path)
+            raise InputError(f"There is no file {name}. Give a model’s file, or one of {names}.")
+        open_network(arguments, arguments.classes).save(path := folder / "network.safetensors")
         call = f"cx.load_network({str(path)!r})"
     style = Path(__file__).with_name("page.css").read_text("utf-8")
     return _CODE.format(style=f"<style>{style}</style>", network=call)
@@ -58,8 +60,8 @@ def _app(arguments: argparse.Namespace) -> None:
         )
     if not 0 < arguments.port < 65536:
         raise InputError(f"--port is a number from 1 to 65535, not {arguments.port}.")
-    code = page_code(arguments.network)
+    with tempfile.TemporaryDirectory() as folder:
+        code = page_code(arguments, Path(folder))
+        from cnn_explorable.hosting.page import serve
 
-    from cnn_explorable.hosting.page import serve
-
-    serve(code, arguments.ip, arguments.port, open_browser=not arguments.no_browser)
+        serve(code, arguments.ip, arguments.port, open_browser=not arguments.no_browser)

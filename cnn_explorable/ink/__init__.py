@@ -1,1 +1,1 @@
-"""Strokes and photos, turned into the 28×28 image that a network reads."""
+"""Strokes and photos, turned into the image that a network reads."""

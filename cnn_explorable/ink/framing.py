@@ -1,4 +1,4 @@
-"""How a data set places a character in its 28×28 square."""
+"""How a data set places a character in its square."""
 
 from dataclasses import dataclass
 from numbers import Real
@@ -7,13 +7,12 @@ from typing import Literal
 import numpy as np
 
 from cnn_explorable.errors import InputError
-
-SIDE = 28
+from cnn_explorable.ink.input_shape import SIDE
 
 
 @dataclass(frozen=True)
 class Framing:
-    """`size`: the ink's longer side. `pen`: a stroke's width. Both in pixels of the 28×28.
+    """`size`: the ink's longer side. `pen`: a stroke's width. Both in 28ths of the square.
 
     Both are measured at half strength. `centre` says whose recipe is followed: MNIST's, which
     centres the ink's "mass", or EMNIST's, which centres its "box" and has softer edges.
@@ -41,15 +40,15 @@ class Framing:
         return 1.0 if self.centre == "mass" else 1.7
 
     def shift_to_mass(self, image: np.ndarray) -> np.ndarray:
-        """The (x, y) move that centres the mass of a (28, 28) image whose box is centred.
+        """The (x, y) move that centres the mass of a grey image whose box is centred.
 
         MNIST puts the mass on pixel (14, 14), half a pixel past the middle. The move stops short
         where it would push ink off the square.
         """
         profiles = np.stack([image.sum(axis=0), image.sum(axis=1)])
-        mass = profiles @ np.arange(SIDE) / max(image.sum(), 1e-9)
+        mass = profiles @ np.arange(len(image)) / max(image.sum(), 1e-9)
         room = np.argmax(profiles > 0, axis=1)
-        return np.clip(SIDE / 2 - mass, -room, room)
+        return np.clip(len(image) / 2 - mass, -room, room)
 
 
 def _is_number(value: object) -> bool:

@@ -11,7 +11,8 @@ import numpy as np
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.distortion import distort
 from cnn_explorable.ink.drawing import Drawing
-from cnn_explorable.ink.framing import SIDE, Framing
+from cnn_explorable.ink.framing import Framing
+from cnn_explorable.ink.input_shape import SIDE
 from cnn_explorable.ink.raster import rasterise
 from cnn_explorable.ink.splines import spline
 
@@ -34,9 +35,9 @@ def handwrite(character: str, rng: np.random.Generator) -> Drawing:
 
 
 def generate(
-    classes: Sequence[str], per_class: int, framing: Framing, seed: int
+    classes: Sequence[str], per_class: int, framing: Framing, seed: int, side: int = SIDE
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Synthetic uint8 (N, 28, 28) images and their (N,) indices into `classes`, shuffled.
+    """Synthetic uint8 (N, side, side) images and their (N,) indices into `classes`, shuffled.
 
     A letter's class holds both of its cases, unless the other case is a class of its own.
     """
@@ -47,11 +48,11 @@ def generate(
     cases = [name if name.swapcase() in classes else name + name.swapcase() for name in classes]
     rng = np.random.default_rng(seed)
     labels = rng.permutation(np.repeat(np.arange(len(classes)), per_class))
-    images = np.empty((len(labels), SIDE, SIDE), np.uint8)
+    images = np.empty((len(labels), side, side), np.uint8)
     for image, label in zip(images, labels, strict=True):
         drawing = handwrite(cases[label][rng.integers(len(cases[label]))], rng)
         pen = min(framing.pen * rng.lognormal(0, _PEN_SPREAD), framing.size / 5)
-        image[:] = np.rint(255 * rasterise(drawing, replace(framing, pen=pen)))
+        image[:] = np.rint(255 * rasterise(drawing, replace(framing, pen=pen), side))
     return images, labels
 
 

@@ -1,4 +1,4 @@
-"""Pictures shrunk to 28×28 with their own greys, where redrawing them with a pen would not do."""
+"""Pictures shrunk with their own greys or colours, where redrawing them with a pen would not do."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,7 +7,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from cnn_explorable.errors import InputError
-from cnn_explorable.ink.framing import SIDE, Framing
+from cnn_explorable.ink.framing import DIGIT_FRAMING, Framing
+from cnn_explorable.ink.input_shape import SIDE, InputShape, in_every_channel
 
 WORKING_SIDE = 256
 FAINT = 0.25  # of the strongest ink: anything weaker is paper
@@ -29,15 +30,32 @@ class PictureFraming(Framing):
             raise InputError(f"A framing's kind is 'shapes' or 'scenes', not {self.kind!r}.")
 
 
-def shrink(picture: Image.Image, framing: PictureFraming) -> np.ndarray:
-    """An L, LA, RGB or RGBA picture as a float32 (28, 28) image."""
+SCENE_FRAMING = PictureFraming(26, "box", 2.5, "scenes")
+
+
+def usual_framing(shape: InputShape) -> Framing:
+    return SCENE_FRAMING if shape[2] > 1 else DIGIT_FRAMING
+
+
+def is_for_photographs(framing: Framing | None) -> bool:
+    """Then a value is light, and not ink."""
+    return getattr(framing, "kind", None) == "scenes"
+
+
+def shrink(picture: Image.Image, framing: PictureFraming, shape: InputShape) -> np.ndarray:
+    """An L, LA, RGB or RGBA picture as a float32 image."""
+    side, _, channels = shape
     if framing.kind == "scenes":
-        square = ImageOps.fit(flattened(picture).convert("L"), (SIDE, SIDE))
+        square = ImageOps.fit(in_mode_for(flattened(picture), channels), (side, side))
         return np.asarray(square, np.float32) / 255
     ink = contrast(picture)
     if not ink.any():
         raise InputError("The picture looks blank. Give one with more contrast.")
-    return placed(cropped(ink), framing)
+    return in_every_channel(placed(cropped(ink), framing, side), channels)
+
+
+def in_mode_for(picture: Image.Image, channels: int) -> Image.Image:
+    return picture.convert("L" if channels == 1 else "RGB")
 
 
 def flattened(picture: Image.Image) -> Image.Image:
@@ -71,12 +89,13 @@ def cropped(ink: np.ndarray) -> np.ndarray:
     return ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
 
 
-def placed(ink: np.ndarray, framing: Framing) -> np.ndarray:
-    """Cropped (H, W) ink at the framing's size and place."""
-    height, width = (max(round(side * framing.size / max(ink.shape)), 1) for side in ink.shape)
+def placed(ink: np.ndarray, framing: Framing, side: int) -> np.ndarray:
+    """Cropped (H, W) ink at the framing's size and place, in a square of `side`."""
+    size = framing.size * side / SIDE
+    height, width = (max(round(length * size / max(ink.shape)), 1) for length in ink.shape)
     small = Image.fromarray(ink).resize((width, height), Image.Resampling.HAMMING)
-    image = np.zeros((SIDE, SIDE), np.float32)
-    top, left = (SIDE - height) // 2, (SIDE - width) // 2
+    image = np.zeros((side, side), np.float32)
+    top, left = (side - height) // 2, (side - width) // 2
     image[top : top + height, left : left + width] = np.asarray(small).clip(0, 1)
     if framing.centre == "mass":
         right, down = np.rint(framing.shift_to_mass(image)).astype(int)

@@ -19,4 +19,4 @@ def _diagram(network: Any) -> tuple[dict[str, object], dict[str, object]]:
     from cnn_explorable.pictures.network.diagram import diagram
     from cnn_explorable.pictures.png import bundle, stacked
 
-    return bundle(stacked([diagram(network.stages)]))
+    return bundle(stacked([diagram(network.stages, network.finding)]))

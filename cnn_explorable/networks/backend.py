@@ -3,18 +3,21 @@
 `cpu_fast` has a subclass that gives the same numbers sooner.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache, partial, wraps
 from typing import Any
 
 import jax
+import numpy as np
 import optax
 from jax import Array
 
 from cnn_explorable.networks.model import Model
 from cnn_explorable.networks.stages import Stage
 
+_BATCH_VALUES = 4_000_000  # a wide network takes smaller batches, to bound its memory
 KEPT_VERSIONS = 6  # of each compiled function; one of the training step takes about 18 MB
 
 
@@ -54,3 +57,24 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
         return version(backend, **constants)(*arrays)
 
     return call
+
+
+def in_batches(
+    function: Callable[..., Any], backend: Backend, weights: Any, images: np.ndarray, most: int
+) -> Any:
+    """What a compiled `function(backend, weights, images)` gives, for any number of images."""
+    size = min(most, _BATCH_VALUES // max(math.prod(stage.shape) for stage in backend.stages))
+
+    def answer(start: int) -> Any:
+        batch = images[start : start + size]
+        if len(batch) < size:  # filled up, so that one compiled function serves every length
+            batch = np.resize(batch, (size, *images.shape[1:]))
+        return jax.device_get(function(backend, weights, batch))
+
+    answers = backend.map(answer, range(0, max(len(images), 1), size))
+    return jax.tree.map(lambda *parts: np.concatenate(parts)[: len(images)], *answers)
+
+
+@compiled
+def scores_of(backend: Backend, weights: dict, images: Array) -> Array:
+    return backend.scores(Model(backend.stages, weights), images)

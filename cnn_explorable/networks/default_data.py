@@ -5,6 +5,7 @@ from typing import Any
 from cnn_explorable.data.catalogue import local_dataset
 from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.data.official import OFFICIAL_SETS, OfficialSet, official_name
+from cnn_explorable.data.resizing import in_shape
 from cnn_explorable.data.starters import STARTERS, read_starter
 from cnn_explorable.ink.framing import DIGIT_FRAMING
 from cnn_explorable.networks.network import Network
@@ -21,16 +22,22 @@ def built_in_set(network: Network) -> str | None:
         return None
     official = OFFICIAL_SETS[name]
     if not network.training:  # a network that was given no framing has the digits'
-        return name if network.framing in (official.framing, DIGIT_FRAMING) else None
+        was_tried = bool(network.finding) and not network.reads_photographs
+        return name if was_tried or network.framing in (official.framing, DIGIT_FRAMING) else None
     return name if _trained_on(official, network) else None
 
 
 def data_for(network: Network, given: Dataset | Examples | None) -> Dataset | Examples | None:
     """`given` if it has the network's classes, or else the network's built-in set."""
-    if given is not None and given.classes == network.classes:
-        return given
-    name = built_in_set(network)
-    return local_dataset(name) if name else None
+    if given is None or given.classes != network.classes:
+        name = built_in_set(network)
+        given = local_dataset(name) if name else None
+    return fitted(given, network)
+
+
+def fitted(data: Any, network: Network) -> Any:
+    """A Dataset, Examples or None, in the shape that the network takes."""
+    return in_shape(data, network.input_shape, network.framing)
 
 
 def _trained_on(official: OfficialSet, network: Network) -> bool:

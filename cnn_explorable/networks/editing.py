@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from cnn_explorable.networks.layers import Activation, Dense, Dropout, Layer
+from cnn_explorable.ink.input_shape import USUAL_SHAPE
+from cnn_explorable.networks.layers import Activation, Dense, Dropout, Layer, Shape
 
 
 def with_activation(layers: Sequence[Layer], activation: Activation) -> list[Layer]:
@@ -13,8 +14,8 @@ def with_dropout(layers: Sequence[Layer], rate: float) -> list[Layer]:
     """Set every dropout's rate or, if there is none, put one before the last layer. 0 removes."""
     if not any(isinstance(layer, Dropout) for layer in layers):
         layers = [*layers[:-1], Dropout(), layers[-1]]
-    changed = [Dropout(rate) if isinstance(layer, Dropout) else layer for layer in layers]
-    return [layer for layer in changed if layer != Dropout(0)]
+    changed = [type(layer)(rate) if isinstance(layer, Dropout) else layer for layer in layers]
+    return [layer for layer in changed if rate or not isinstance(layer, Dropout)]
 
 
 def with_classes(layers: Sequence[Layer], count: int, before: int) -> list[Layer]:
@@ -36,3 +37,8 @@ def network_code(layers: Sequence[Layer], *arguments: str) -> str:
 
 def classes_code(classes: Sequence[str]) -> str:
     return repr("".join(classes) if all(len(name) == 1 for name in classes) else list(classes))
+
+
+def shape_code(shape: Shape) -> list[str]:
+    """The option that gives a network this input shape, if it needs one."""
+    return [] if shape == USUAL_SHAPE else [f"input_shape={shape}"]

@@ -47,15 +47,15 @@ def gradients_of(backend: Backend, weights: dict, image: np.ndarray, label: int)
 
 @compiled
 def _backward(backend: Backend, weights: dict, image: jax.Array, label: int) -> tuple:
-    def scores_of(weights: dict, image: jax.Array, nudges: list[jax.Array]) -> jax.Array:
-        values = image[None, :, :, None]
+    def scores_for(weights: dict, image: jax.Array, nudges: list[jax.Array]) -> jax.Array:
+        values = jnp.atleast_3d(image)[None]
         for layer, nudge in zip(Model(backend.stages, weights).layers, nudges, strict=True):
             values = layer(values) + nudge
         return values[0]
 
     # JAX differentiates only for arguments, so each layer gets a 0 added that is one.
     nudges = [jnp.zeros(stage.shape) for stage in backend.stages[:-1]]
-    scores, backward = jax.vjp(scores_of, weights, image, nudges)
+    scores, backward = jax.vjp(scores_for, weights, image, nudges)
     # Probability − target. The label's is minus the others' sum, which cannot round to 0.
     others = jax.nn.softmax(scores).at[label].set(0)
     return scores, backward(others.at[label].set(-others.sum()))

@@ -30,7 +30,7 @@ class Model(nnx.Module):
         for stage in listed:
             setattr(self, stage.name, stage.layer.module(weights.get(stage.name, {}), rngs))
         self.names = tuple(stage.name for stage in listed)
-        self.framing = framing  # so that a Network made from this model frames drawings alike
+        self.framing, self.input_shape = framing, stages[0].input_shape  # for a Network made of it
         self.eval()
 
     @property
@@ -38,7 +38,7 @@ class Model(nnx.Module):
         return [getattr(self, name) for name in self.names]
 
     def __call__(self, images: Array, counted: Array | None = None) -> Array:
-        """The (batch, classes) scores before softmax, for (batch, 28, 28) images of 0..1.
+        """The (batch, classes) scores before softmax, for a batch of images of 0..1.
 
         In training, batch norm measures only the images that are `counted`.
         """

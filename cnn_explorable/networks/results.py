@@ -7,11 +7,12 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reading:
-    """`image`: the (28, 28) that the network saw. `layers`: every layer's output, in order."""
+    """`image`: what the network saw. `layers`: every layer's output, in order."""
 
     image: np.ndarray
     layers: dict[str, np.ndarray]
     classes: tuple[str, ...]
+    is_photograph: bool = False  # so its values are light, and not ink
 
     @property
     def probabilities(self) -> np.ndarray:

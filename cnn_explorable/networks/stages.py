@@ -1,15 +1,18 @@
 """A list of layers, checked and worked out: each layer's name, shapes and first weights."""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from cnn_explorable.errors import InputError
-from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.networks.layers import LAYER_TYPES, Arrays, Flatten, Layer, Shape, SoftmaxLayer
+from cnn_explorable.networks.layers.scaling import Rescale
+from cnn_explorable.networks.layers.windows import Conv, Window
 
 MAX_LAYERS = 100
 MAX_WEIGHTS = 50_000_000
@@ -56,9 +59,32 @@ def layer_names(layers: Sequence[Layer]) -> list[str]:
     return names
 
 
-def walk(layers: Sequence[Layer]) -> Iterator[Stage]:
+def without_softmax(layers: Iterable[Any]) -> tuple[Layer, ...]:
+    """Every network ends with softmax, so one that is listed last, as elsewhere, is no layer."""
+    *others, last = list(layers) or [None]
+    name = last if isinstance(last, str) else getattr(last, "__name__", type(last).__name__)
+    if not re.fullmatch("(log_?)?softmax(layer)?", name.lower()):
+        return (*others, last) if others or last is not None else ()
+    if type(last).__module__.startswith("cnn_explorable.widgets"):
+        raise InputError(
+            "cx.Softmax() is the widget that shows softmax, and not a layer. Leave it out: every "
+            "network ends with softmax by itself."
+        )
+    return tuple(others)
+
+
+def stage_of(layer: Layer, name: str, shape: Shape) -> Stage:
+    """Its InputError says only why the layer cannot take values of `shape`."""
+    placed = layer.placed(shape)
+    output = placed.output_shape(shape)
+    padded = (shape[0] + sum(placed.margins)) ** 2 * shape[2] if isinstance(placed, Window) else 0
+    if math.prod(output) > MAX_LAYER_VALUES or padded > 4 * MAX_LAYER_VALUES:
+        raise InputError(f"it gives over {MAX_LAYER_VALUES:,} values. Make it smaller")
+    return Stage(name, placed, shape, output)
+
+
+def walk(layers: Sequence[Layer], shape: Shape) -> Iterator[Stage]:
     """The stage of each layer, up to the first that cannot take what it gets."""
-    shape: Shape = (SIDE, SIDE, 1)
     for number, layer in enumerate(layers, 1):
         if type(layer) not in LAYER_TYPES.values():
             raise InputError(
@@ -66,22 +92,20 @@ def walk(layers: Sequence[Layer]) -> Iterator[Stage]:
                 "each with its brackets, as in cx.ReLU()."
             )
         try:
-            output = layer.output_shape(shape)
-            if math.prod(output) > MAX_LAYER_VALUES:
-                raise InputError(f"it gives over {MAX_LAYER_VALUES:,} values. Make it smaller")
+            stage = stage_of(layer, layer_names(layers[:number])[-1], shape)
         except InputError as error:
             message = f"Layer {number}, {layer}, gets {shape_text(shape)} values, but {error}."
             raise InputError(message) from None
-        yield Stage(layer_names(layers[:number])[-1], layer, shape, output)
-        shape = output
+        yield stage
+        shape = stage.shape
 
 
-def plan(layers: Sequence[Layer], class_count: int) -> tuple[Stage, ...]:
+def plan(layers: Sequence[Layer], class_count: int, input_shape: Shape) -> tuple[Stage, ...]:
     """The stages of `layers`, and the softmax after them."""
     if len(layers) > MAX_LAYERS:
         raise InputError(f"The network has {len(layers):,} layers; the limit is {MAX_LAYERS}.")
-    stages = list(walk(layers))
-    shape = stages[-1].shape if stages else (SIDE, SIDE, 1)
+    stages = list(walk(layers, input_shape))
+    shape = stages[-1].shape if stages else input_shape
     if shape != (class_count,):
         flatten = "Flatten(), " if len(shape) > 1 else ""
         raise InputError(
@@ -91,6 +115,12 @@ def plan(layers: Sequence[Layer], class_count: int) -> tuple[Stage, ...]:
     if (total := sum(stage.parameters for stage in stages)) > MAX_WEIGHTS:
         raise InputError(f"The network has {total:,} parameters; the limit is {MAX_WEIGHTS:,}.")
     return (*stages, Stage("softmax", SoftmaxLayer(), shape, shape))
+
+
+def first_convolution(stages: Sequence[Stage]) -> Stage | None:
+    """The one that reads the image, which may have been rescaled."""
+    first = next(stage for stage in stages if not isinstance(stage.layer, Rescale))
+    return first if isinstance(first.layer, Conv) else None
 
 
 def fresh_weights(stages: Sequence[Stage], seed: int) -> Weights:

@@ -7,7 +7,6 @@ import json
 import zlib
 from collections.abc import Mapping
 from dataclasses import asdict
-from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -15,16 +14,18 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
+from cnn_explorable.data.reading import size_of
 from cnn_explorable.errors import InputError
 from cnn_explorable.files import write_atomically
 from cnn_explorable.ink.framing import Framing
+from cnn_explorable.ink.input_shape import USUAL_SHAPE, InputShape
 from cnn_explorable.ink.shrinking import PictureFraming
 from cnn_explorable.networks.layers import LAYER_TYPES, Layer
 from cnn_explorable.networks.stages import MAX_WEIGHTS, Stage, checked_weights
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_FILE_BYTES = 16 * MAX_WEIGHTS  # room for a checkpoint, which adds the optimiser's memory
-_HEADER_KEY = "cnn_explorable"
+HEADER_KEY = "cnn_explorable"
 _EXTRA = "run/"  # a checkpoint's arrays, which a network passes over
 _DAMAGE = (
     SafetensorError,
@@ -43,7 +44,9 @@ class Saveable(Protocol):
     layers: tuple[Layer, ...]
     stages: tuple[Stage, ...]
     classes: tuple[str, ...]
+    input_shape: InputShape
     framing: Framing
+    finding: str
     training: tuple[dict[str, Any], ...]
     weights: Any
 
@@ -55,7 +58,9 @@ def encode_network(
         "format_version": FORMAT_VERSION,
         "layers": [{"type": type(layer).__name__, **asdict(layer)} for layer in network.layers],
         "classes": network.classes,
+        "input_shape": network.input_shape,
         "framing": asdict(network.framing),
+        "finding": network.finding,
         "training": network.training,
     }
     # `weights` can be edited, and what could not be opened again must not replace a good file.
@@ -72,7 +77,7 @@ def encode_network(
     if extra:  # a run resumes unwatched, so damage to its file must not pass
         description["checksum"] = _checksum(tensors)
     header = json.dumps(description, default=lambda number: number.item())  # NumPy's numbers
-    return safetensors.numpy.save(tensors, {_HEADER_KEY: header})
+    return safetensors.numpy.save(tensors, {HEADER_KEY: header})
 
 
 def _in_16_bits(array: np.ndarray) -> np.ndarray:
@@ -82,25 +87,19 @@ def _in_16_bits(array: np.ndarray) -> np.ndarray:
     return array.astype(np.float16) if fits else array
 
 
-def save_network(network: Saveable, path: Path, **options: Any) -> None:
+def save_file(path: Path, content: bytes) -> None:
     try:
-        write_atomically(path.expanduser(), encode_network(network, **options))
+        write_atomically(path.expanduser(), content)
     except OSError as error:
         raise InputError(f"Cannot save {path}: {error.strerror}. Choose another place.") from error
 
 
-def read_network(path: str | PathLike[str]) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+def read_network(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """The arguments that rebuild the saved Network, and the file's extra arrays."""
-    if not isinstance(path, str | PathLike):
-        raise InputError(f"Give the path of a .safetensors file, not a {type(path).__name__}.")
-    path = Path(path).expanduser()
-    if not path.is_file():
-        raise InputError(f"There is no file {path}. Check the name and the folder.")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path.name} is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
+    check_file_size(path.name, size_of(path))
     try:
         with safe_open(path, "numpy") as file:
-            description = _description((file.metadata() or {}).get(_HEADER_KEY), path.name)
+            description = _description((file.metadata() or {}).get(HEADER_KEY), path.name)
             arguments = _arguments(description)
             tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
         if "checksum" in description and description["checksum"] != _checksum(tensors):
@@ -122,6 +121,11 @@ def read_network(path: str | PathLike[str]) -> tuple[dict[str, Any], dict[str, n
     return arguments, extra
 
 
+def check_file_size(name: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{name} is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
+
+
 def _checksum(tensors: Mapping[str, np.ndarray]) -> int:
     checksum = 0
     for key, array in sorted(tensors.items()):
@@ -133,7 +137,8 @@ def _checksum(tensors: Mapping[str, np.ndarray]) -> int:
 def _description(header: str | None, name: str) -> dict[str, Any]:
     if header is None:
         raise InputError(
-            f"{name} holds weights from another program. Give a file that network.save() wrote."
+            f"{name} holds weights from another program, without their layers. Load them into "
+            "their model, and give that to cx.Network(model, classes)."
         )
     description = json.loads(header)
     if (version := description["format_version"]) > FORMAT_VERSION:
@@ -145,11 +150,25 @@ def _description(header: str | None, name: str) -> dict[str, Any]:
 
 
 def _arguments(description: dict[str, Any]) -> dict[str, Any]:
-    framing = description["framing"]
     return {
         "layers": [LAYER_TYPES[layer.pop("type")](**layer) for layer in description["layers"]],
         "classes": description["classes"],
-        "framing": (PictureFraming if "kind" in framing else Framing)(**framing),
+        "input_shape": description.get("input_shape", USUAL_SHAPE),  # format 1 has no other
+        "framing": framing_from(description["framing"]),
+        "finding": str(description.get("finding", "")),
         "training": [dict(run) for run in description["training"]],
         "weights": {},
     }
+
+
+def framing_from(fields: dict[str, Any]) -> Framing:
+    return (PictureFraming if "kind" in fields else Framing)(**fields)
+
+
+def file_beside(path: Any, name: str) -> Any:
+    """The weights that a model at `path` names. It may name no file elsewhere."""
+    name = name.removeprefix("./")
+    if "/" in name or "\\" in name or ":" in name or not (path.parent / name).is_file():
+        raise InputError(f"{path.name} needs its weights, {name[:80]}, in the same folder.")
+    check_file_size(name, size_of(path.parent / name))
+    return path.parent / name

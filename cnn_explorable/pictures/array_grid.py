@@ -14,6 +14,7 @@ from cnn_explorable.pictures.colours import (
     signed_shades,
     text_colour_on,
 )
+from cnn_explorable.pictures.images import colour_cells
 from cnn_explorable.pictures.marks import (
     Cells,
     Mark,
@@ -21,7 +22,6 @@ from cnn_explorable.pictures.marks import (
     Picture,
     Rect,
     Text,
-    colour_cells,
     number,
 )
 from cnn_explorable.pictures.sections import WIDTH

@@ -14,6 +14,7 @@ RULE = "#d9dde4"
 ORANGE = "#dd5a0a"
 BLUE = "#1f6cc5"
 VIOLET, OLIVE = "#7a3cc8", "#8f8400"  # a gradient above and below 0
+COLOUR_EDGES = ("#e03030", "#30b030", "#3060f0")  # around the weights for red, green and blue
 GREEN = "#00a878"  # what is pointed at, and what it comes from
 
 _BRIGHTNESS = np.array([0.3, 0.59, 0.11])

@@ -10,10 +10,10 @@ from cnn_explorable.pictures.colours import (
     MUTED,
     PALETTE,
     colour_of,
-    ink_shades,
     signed_shades,
     text_colour_on,
 )
+from cnn_explorable.pictures.images import plane_cells
 from cnn_explorable.pictures.marks import Box, Cells, Mark, Outline, Rect, Text, number
 from cnn_explorable.pictures.rounding import digits, enough_decimals, rounded, short
 from cnn_explorable.pictures.tiles import snapped
@@ -24,7 +24,7 @@ _MOST_NUMBERED = 5  # a grid of more rows shows colours only
 
 
 class Term(NamedTuple):
-    """A number or a grid of them. `scale` is what full colour means; None draws it as ink."""
+    """A number or a grid of them. `scale` is what full colour means; None draws it as pixels."""
 
     caption: str
     values: np.ndarray
@@ -34,6 +34,7 @@ class Term(NamedTuple):
     palette: np.ndarray = PALETTE
     tight: bool = False  # in narrower cells
     small: bool = False  # in colours only
+    unit: str = "ink"  # what pixels are amounts of
 
 
 class Product(NamedTuple):
@@ -160,7 +161,12 @@ def _product(part: Product, rect: Rect) -> list[Mark]:
 
 def number_grid(part: Term, rect: Rect) -> list[Mark]:
     values, palette = part.values, part.palette
-    shades = ink_shades(values) if part.scale is None else signed_shades(values, part.scale)
+    if part.scale is None:
+        pixels = plane_cells(rect, values, part.unit)
+        shades = np.frombuffer(pixels.shades, np.uint8).reshape(values.shape)
+        palette = np.frombuffer(pixels.palette, np.uint8).reshape(-1, 3)
+    else:
+        shades = signed_shades(values, part.scale)
     rows, columns = values.shape
     across, down = rect.width / columns, rect.height / rows
 

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PIL import Image, ImageFont
 
-from cnn_explorable.pictures.colours import CLEAR, INK, PALETTE, TRUE_COLOURS, dark_palette
+from cnn_explorable.pictures.colours import CLEAR, INK, PALETTE, dark_palette
 
 SHARPNESS = 2
 Point = tuple[float, float]
@@ -196,13 +196,3 @@ def counted(count: int, noun: str) -> str:
 def percent(share: float) -> str:
     """Never a flat 0% or 100%, which softmax cannot give."""
     return "<0.1%" if share < 0.0005 else ">99.9%" if share >= 0.9995 else f"{share:.1%}"
-
-
-def colour_cells(rect: Rect, colours: np.ndarray) -> Cells:
-    """(rows, columns, 3) colours from 0 to 255, in a palette of their own."""
-    image = Image.fromarray(colours.round().astype(np.uint8))
-    image = image.quantize(255, Image.Quantize.FASTOCTREE if image.width > 64 else None)
-    shades = np.asarray(image) + 1  # the first entry is the clear one
-    return Cells(
-        rect, image.width, shades.tobytes(), TRUE_COLOURS + bytes(image.getpalette() or [])
-    )

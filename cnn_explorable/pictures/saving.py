@@ -28,7 +28,7 @@ def save_png(figure: Any, path: str | PathLike[str], *, scale: float = SHARPNESS
     if not (isinstance(scale, Real) and _LEAST_SCALE <= scale <= _MOST_SCALE):
         raise InputError(f"scale must be from {_LEAST_SCALE} to {_MOST_SCALE}, not {scale!r}.")
     if isinstance(figure, Network):
-        image = stacked([diagram(figure.stages)], scale=scale)
+        image = stacked([diagram(figure.stages, figure.finding)], scale=scale)
     elif hasattr(figure, "picture"):
         image = figure.picture(scale=scale)
     else:

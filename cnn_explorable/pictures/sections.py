@@ -10,6 +10,7 @@ from cnn_explorable.explain.arithmetic import Arithmetic
 from cnn_explorable.explain.cells import Cell, Region
 from cnn_explorable.networks.results import Reading
 from cnn_explorable.pictures.colours import CARD, GREEN, MUTED, signed_shades
+from cnn_explorable.pictures.images import plane_cells
 from cnn_explorable.pictures.marks import Cells, Mark, Outline, Panel, Picture, Rect, Text
 
 WIDTH = 896  # fits a laptop's JupyterLab beside the file browser
@@ -87,6 +88,13 @@ def legend(right: float, y: float, low: str, high: str, shades: np.ndarray) -> l
     bar = Rect(round(right - last.width) - 5 - LEGEND, y - 9, LEGEND, 10)
     first = Text(bar.x - 5, y, low, 11, MUTED, "right")
     return [first, Cells(bar, len(shades), shades.tobytes()), last]
+
+
+def pixel_legend(right: float, y: float, low: str, unit: str) -> list[Mark]:
+    """For `plane_cells`."""
+    first, bar, last = legend(right, y, low, f"1 {unit}", SIGNED_RAMP)
+    assert isinstance(bar, Cells)
+    return [first, plane_cells(bar.rect, np.linspace(0, 1, 25)[None], unit), last]
 
 
 SIGNED_RAMP = signed_shades(np.linspace(-1, 1, LEGEND), 1)

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from cnn_explorable.errors import InputError
-from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.input_shape import SIDE
 from cnn_explorable.ink.pixel_range import full_strength_for
 from cnn_explorable.pictures.array_grid import LabelledArray, array_grid_picture
 from cnn_explorable.pictures.marks import SHARPNESS
@@ -47,7 +47,7 @@ def show(
     columns: int | None = None,
 ) -> Shown:
     """A picture of an array, a list or stack of them, or a dictionary of them by label."""
-    listed = _listed(arrays)
+    listed = _listed(arrays, kind == "colour")
     count = len(listed)
     if labels is None:
         labels = arrays if isinstance(arrays, Mapping) else [""] * count
@@ -69,14 +69,14 @@ def show(
     return Shown(grids, columns)
 
 
-def _listed(arrays: Any) -> list[np.ndarray]:
+def _listed(arrays: Any, in_colour: bool) -> list[np.ndarray]:
     try:
         if isinstance(arrays, Mapping):
             listed = [np.asarray(array) for array in arrays.values()]
         elif isinstance(arrays, list | tuple) and arrays and np.ndim(arrays[0]) >= 2:
             listed = [np.asarray(array) for array in arrays]
         else:
-            listed = _split(np.asarray(arrays))
+            listed = _split(np.asarray(arrays), in_colour)
     except ValueError as error:
         raise InputError(f"These are not arrays that can be shown. {error}") from error
     if not 1 <= len(listed) <= _MOST_ARRAYS or sum(a.size for a in listed) > _MOST_VALUES:
@@ -85,8 +85,10 @@ def _listed(arrays: Any) -> list[np.ndarray]:
     return listed
 
 
-def _split(array: np.ndarray) -> list[np.ndarray]:
-    if array.ndim != 3 or (array.shape[2] == 3 and array.dtype == np.uint8):
+def _split(array: np.ndarray, in_colour: bool) -> list[np.ndarray]:
+    if array.shape[3:] == (3,) and (in_colour or array.dtype == np.uint8):
+        return list(array)
+    if array.ndim != 3 or (array.shape[2] == 3 and (in_colour or array.dtype == np.uint8)):
         return [array]
     first, middle, last = array.shape
     if (first == middle) == (middle == last):

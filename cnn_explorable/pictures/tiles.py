@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnn_explorable.ink.framing import SIDE
-from cnn_explorable.pictures.colours import CLEAR, MUTED, ink_shades
+from cnn_explorable.data.examples import Examples
+from cnn_explorable.pictures.colours import CLEAR, MUTED
+from cnn_explorable.pictures.images import TINTS, colour_cells, image_cells, tinted_cells
 from cnn_explorable.pictures.marks import SHARPNESS, Cells, Mark, Rect, Text
 
 Index = tuple[int, ...]
@@ -72,6 +73,16 @@ class Tiles:
         """All the rows as one image, for tiles whose rows are `gap` cells apart too."""
         return Cells.at(self.x, self.y, self._grid(shades), self.cell)
 
+    def colour_mosaic(self, colours: np.ndarray) -> Cells:
+        """The same from (side, side, 3, count) colours from 0 to 255."""
+        together = colour_cells(self.tile(0), colours.swapaxes(2, 3).reshape(self.side, -1, 3))
+        shades = np.frombuffer(together.shades, np.uint8).reshape(self.side, self.side, -1)
+        return self.mosaic(shades)._replace(palette=together.palette)
+
+    def channels(self, image: np.ndarray) -> list[Cells]:
+        """The first three tiles, as the red, green and blue of an image of 0..1."""
+        return [tinted_cells(self.tile(n), 255 * image[..., n], TINTS[n]) for n in range(3)]
+
     def _grid(self, shades: np.ndarray) -> np.ndarray:
         count, span = shades.shape[-1], self.side + self.gap
         rows = math.ceil(count / self.columns)
@@ -109,23 +120,23 @@ class Strip:
         return Cells(self.area, self.columns, filled.tobytes())
 
 
-def thumbnail(tile: Rect, image: np.ndarray, name: str, note: str = "") -> list[Mark]:
-    """A uint8 image with up to two lines below it."""
+def thumbnail(tile: Rect, example: Examples, name: str, note: str = "") -> list[Mark]:
+    """One image with up to two lines below it."""
     x, room = tile.x + tile.width / 2, tile.width + 10  # into the gaps beside it
     lines = [
         Text(x, tile.bottom + 13, name, 11.5, align="center", bold=True),
         Text(x, tile.bottom + 25, note, 10, MUTED, "center"),
     ]
     return [
-        Cells(tile, SIDE, ink_shades(image / 255).tobytes()),
+        image_cells(tile, example.images[0] / 255, example.are_photographs),
         *(line.fitted(room, 9).within(room) for line in lines),
     ]
 
 
 def mistake_thumbnail(
-    tile: Rect, image: np.ndarray, label: str, answer: str, note: str = ""
+    tile: Rect, example: Examples, label: str, answer: str, note: str = ""
 ) -> list[Mark]:
     """Words get a line each, which leaves none for the `note`."""
     if max(len(label), len(answer)) > 2:
-        return thumbnail(tile, image, label, f"→ {answer}")
-    return thumbnail(tile, image, f"{label} → {answer}", note)
+        return thumbnail(tile, example, label, f"→ {answer}")
+    return thumbnail(tile, example, f"{label} → {answer}", note)

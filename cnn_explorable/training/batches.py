@@ -7,6 +7,7 @@ import numpy as np
 from cnn_explorable.data.examples import Examples
 from cnn_explorable.ink.framing import Framing
 from cnn_explorable.ink.glyphs import generate
+from cnn_explorable.ink.input_shape import in_every_channel
 from cnn_explorable.training.augment import NOISE_SIZE
 from cnn_explorable.training.recipes import Recipe
 from cnn_explorable.training.steps import Batch, Hyperparameters
@@ -19,10 +20,13 @@ def chosen_examples(examples: Examples, recipe: Recipe, framing: Framing) -> Exa
     examples = examples[: recipe.examples]
     if not recipe.generated_per_class:
         return examples
+    side, _, channels = examples.input_shape
     images, labels = generate(
-        examples.classes, recipe.generated_per_class, examples.framing or framing, recipe.seed
+        examples.classes, recipe.generated_per_class, examples.framing or framing, recipe.seed, side
     )
-    return examples.followed_by(Examples(images, labels, examples.classes))
+    return examples.followed_by(
+        Examples(in_every_channel(images, channels), labels, examples.classes)
+    )
 
 
 class BatchOrder:

@@ -8,7 +8,7 @@ import numpy as np
 
 from cnn_explorable.errors import InputError
 from cnn_explorable.networks.network import Network
-from cnn_explorable.networks.storage import read_network, save_network
+from cnn_explorable.networks.storage import encode_network, read_network, save_file
 from cnn_explorable.training.history import CURVES, History
 from cnn_explorable.training.run import Run
 
@@ -33,7 +33,7 @@ class Checkpoint:
         snapshot, state = self.run.snapshot, jax.tree.leaves(self.run.optimizer_state)
         extra = {f"memory{place}": array for place, array in enumerate(state)}
         extra |= {name: getattr(snapshot.history, name) for name in CURVES}
-        save_network(snapshot.network, self.path, extra=extra | self._hashes)
+        save_file(self.path, encode_network(snapshot.network, extra=extra | self._hashes))
 
     def _resume(self) -> None:
         arguments, extra = read_network(self.path)

@@ -10,6 +10,7 @@ import numpy as np
 
 from cnn_explorable.data.examples import Examples
 from cnn_explorable.errors import InputError
+from cnn_explorable.ink.shrinking import is_for_photographs
 from cnn_explorable.networks.cpu_fast import fastest_backend
 from cnn_explorable.networks.layers import BatchNorm
 from cnn_explorable.networks.network import Network
@@ -73,7 +74,13 @@ class Run:
         self.framing = self.batches.examples.framing or network.framing  # of the trained network
         size = self.batches.batch_size
         self.backend = fastest_backend(network.stages, size)
-        self._method = Method(recipe.optimizer, recipe.cost, recipe.freeze_statistics, size)
+        self._method = Method(
+            recipe.optimizer,
+            recipe.cost,
+            recipe.freeze_statistics,
+            size,
+            is_for_photographs(self.framing),
+        )
         # Zeros from NumPy, because JAX would compile a function for each shape.
         optimizer = optimizer_for(self.backend, recipe.optimizer)
         shapes = jax.eval_shape(optimizer.init, learnable(network.weights))

@@ -21,6 +21,7 @@ class Method(NamedTuple):
     cost: str
     freeze_statistics: bool
     batch_size: int
+    photographs: bool = False
 
 
 class Hyperparameters(NamedTuple):
@@ -34,7 +35,7 @@ class Hyperparameters(NamedTuple):
 
 
 class Batch(NamedTuple):
-    images: Any  # (batch, 28, 28) uint8
+    images: Any  # uint8
     labels: Any  # (batch,)
     shares: Any  # (batch,), adding up to 1; 0 for what only fills up an epoch's last batch
     noise: Any  # (batch, NOISE_SIZE), or None without augmentation
@@ -57,11 +58,11 @@ def train_step(
             model.set_attributes(use_running_average=True, raise_if_not_found=False)
         images = batch.images / 255
         if batch.noise is not None:
-            images = augment(images, batch.noise)
+            images = augment(images, batch.noise, method.photographs)
 
         scores = backend.scores(model, images, counted=batch.shares > 0)
         cost = costs(method.cost, scores, batch.labels, numbers.label_smoothing)
-        penalty = numbers.filter_penalty * filter_penalty(backend.stages[0], parameters)
+        penalty = numbers.filter_penalty * filter_penalty(backend.stages, parameters)
         right = scores.argmax(axis=-1) == batch.labels
         figures = jnp.stack([batch.shares @ cost, batch.shares @ right])
         return batch.shares @ (cost + penalty), (figures, model.statistics())

@@ -1,15 +1,16 @@
 """Edit a list of layers, and see its shapes and costs change."""
 
+import ast
 import html
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import Field, fields
 from typing import Any
 
 import ipywidgets
 from PIL import Image
 
 from cnn_explorable.errors import InputError
-from cnn_explorable.networks.editing import classes_code, network_code
+from cnn_explorable.networks.editing import classes_code, network_code, shape_code
 from cnn_explorable.networks.layers import LAYER_TYPES, Conv, Dense, Flatten, Layer, MaxPool, ReLU
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.stages import Stage, shape_text, walk
@@ -50,7 +51,11 @@ class Builder(Card):
     @property
     def code(self) -> str:
         """The Python that builds these layers."""
-        return network_code(self.network.layers, classes_code(self.network.classes))
+        return network_code(
+            self.network.layers,
+            classes_code(self.network.classes),
+            *shape_code(self.network.input_shape),
+        )
 
     def picture(self, note: str = "", scale: float = SHARPNESS) -> Image.Image:
         problem = Picture.of(WIDTH, 30, [Text(0, 18, self.state.stale).within(WIDTH)])
@@ -80,16 +85,16 @@ class Builder(Card):
         before = self.state.network
         try:
             layers = tuple(row.layer() for row in self._rows.children)
-            for stage in walk(layers):  # the shapes are shown as far as they go
+            for stage in walk(layers, before.input_shape):  # the shapes are shown as far as they go
                 stages.append(stage)
             if layers != before.layers:
-                self.state.network = Network(layers, before.classes, framing=before.framing)
+                self.state.network = before.with_layers(layers, before.classes)
             self.state.stale = ""
         except InputError as error:
             self.state.stale = str(error)
         for place, each in enumerate(self._rows.children):
             each.show(stages[place] if place < len(stages) else None)
-        self._view.show(diagram(self.state.network.stages))
+        self._view.show(diagram(self.state.network.stages, self.state.network.finding))
         self._code.value = "" if self.state.stale else f"<pre>{html.escape(self.code)}</pre>"
         self.describe(self.state.stale or f"{self.network.parameters:,} parameters.")
 
@@ -112,7 +117,9 @@ class _Row(ipywidgets.HBox):
         self._offer(layer)
 
     def layer(self) -> Layer:
-        numbers = {box.description: box.value for box in self._numbers.children}
+        numbers = {
+            box.description.replace(" ", "_"): _value_in(box) for box in self._numbers.children
+        }
         try:
             return LAYER_TYPES[self._kind.value](**numbers)
         except InputError as error:
@@ -130,15 +137,30 @@ class _Row(ipywidgets.HBox):
         self._changed()
 
     def _offer(self, layer: Layer) -> None:
-        boxes = [
-            (ipywidgets.IntText if field.type is int else ipywidgets.FloatText)(
-                getattr(layer, field.name), description=field.name
-            )
-            for field in fields(layer)
-        ]
+        boxes = [_box_for(field, getattr(layer, field.name)) for field in fields(layer)]
         for box in boxes:
             box.observe(lambda _: self._changed(), "value")
         self._numbers.children = boxes
+
+
+def _box_for(field: Field[Any], value: Any) -> ipywidgets.Widget:
+    """A field that may hold a word or several numbers, as padding does, is typed as in Python."""
+    boxes = {int: ipywidgets.IntText, float: ipywidgets.FloatText, bool: ipywidgets.Checkbox}
+    name = field.name.replace("_", " ")
+    if field.type in boxes:
+        return boxes[field.type](value=value, description=name)
+    text, hint = "" if value is None else str(value), "size" if field.name == "stride" else ""
+    box = ipywidgets.Text(text, description=name, placeholder=hint, continuous_update=False)
+    return box.add_class("cx-typed")
+
+
+def _value_in(box: ipywidgets.Widget) -> Any:
+    if not isinstance(box.value, str):
+        return box.value
+    try:
+        return ast.literal_eval(box.value.strip()[:200] or "None")
+    except (SyntaxError, ValueError):
+        return box.value.strip()  # a word, such as same
 
 
 def _figures(*texts: str) -> str:

@@ -24,7 +24,7 @@ from cnn_explorable.pictures.flow.layout import Flow
 from cnn_explorable.pictures.flow.panels import Scene, reading_scene
 from cnn_explorable.pictures.marks import SHARPNESS, Picture, Point, percent
 from cnn_explorable.pictures.network.inspector import caption, inspector, value_text
-from cnn_explorable.pictures.network.layer_names import sentence_for
+from cnn_explorable.pictures.network.layer_names import sentence_for, sentence_for_input
 from cnn_explorable.pictures.network.layout import ends_sheet, layers_sheet
 from cnn_explorable.pictures.sections import WIDTH
 from cnn_explorable.widgets.core.cell_selection import CellSelection
@@ -36,7 +36,6 @@ from cnn_explorable.widgets.core.playback import TICKS_A_SECOND, PlaybackTimer
 _ENDS, _LAYERS = 0, 2  # the sheet's pictures that can be pointed at; the inspector lies between
 _LAYOUTS = ("flow", "sheet")
 _STEP_SECONDS = 4
-_FIRST_SENTENCE = "The drawing becomes 28 × 28 numbers: 0 for paper, and 1 for ink."
 
 
 class Explorer(FlowWidget):
@@ -178,7 +177,7 @@ class Explorer(FlowWidget):
     def _sentence(self) -> str:
         if not self.step:
             return ""
-        steps, words = self.steps(), _FIRST_SENTENCE
+        steps, words = self.steps(), sentence_for_input(self.network)
         if self.step != INPUT:
             words = sentence_for(stage_and_source(self.network, self.step)[0])
         return f"{steps.index(self.step) + 1} of {len(steps)}. {words}"

@@ -9,7 +9,7 @@ from samples import SEVEN
 from cnn_explorable.explain.sliding import Slide
 from cnn_explorable.widgets.convolution.picture import SlideLayout
 from cnn_explorable.widgets.pixel_grid.colour_picture import TILES
-from cnn_explorable.widgets.pixel_grid.numbers_picture import GRID
+from cnn_explorable.widgets.pixel_grid.numbers_picture import number_tiles
 
 CELLS = [
     'import cnn_explorable as cx\nnet = cx.pretrained("digits")\n(window := cx.Convolution(net))',
@@ -101,7 +101,7 @@ def test_pixel_grid(page, tmp_path):
     card = card_in(page, 1)
     status = card.get_by_role("status")
     draw(card, [[(x / 3, y / 3) for x, y in SEVEN[0]]])
-    page.mouse.move(*cell(card, 1, GRID, 8, 14, 0))
+    page.mouse.move(*cell(card, 1, number_tiles(28), 8, 14, 0))
     expect(status).to_contain_text("Row 8, column 14")
     expect(status).to_contain_text("Framing on: read as 7")
     press(card, "Framing")

@@ -101,7 +101,8 @@ def test_a_saved_network_frames_pictures_as_its_set_was(kind, make, tmp_path):
     data = cx.load_dataset(pictures, np.arange(40) % 2, classes="0123456789")
     assert f"framed as {kind}" in repr(data)
     recipe = cx.Recipe(epochs=30, learning_rate=0.01, batch_size=28)
-    result = cx.train(cx.Network(TINY, data.train.classes), data.train, recipe, progress=False)
+    network = cx.Network(TINY, data.classes, input_shape=data.input_shape)
+    result = cx.train(network, data.train, recipe, progress=False)
     result.network.save(tmp_path / "mine.safetensors")
     network = cx.load_network(tmp_path / "mine.safetensors")
     seen = np.rint(255 * network.read(pictures[0]).image)
@@ -116,7 +117,7 @@ def test_a_saved_network_frames_pictures_as_its_set_was(kind, make, tmp_path):
         (X, None, {}, "with their labels"),
         (X, Y[:9], {}, "100 images, but labels"),
         (np.where(np.arange(100)[:, None, None] == 7, np.nan, X), Y, {}, "Image 7 holds NaN"),
-        (X / 128 - 1, Y, {}, "Scale them"),
+        (X / 64 - 1, Y, {}, "Scale them"),
         (np.zeros((2, 3072)), [0, 1], {}, "Reshape"),
         ([], [], {}, "one image in each row"),
         (X[:2], ["cat", np.nan], {}, "Image 1 has the label nan"),
@@ -128,7 +129,7 @@ def test_a_saved_network_frames_pictures_as_its_set_was(kind, make, tmp_path):
         ([written("L", 40), np.zeros((9, 9))], [0, 1], {}, "Image 1: .*blank"),
         (np.broadcast_to(0.0, (10**7, 28, 28)), Y, {}, "limit of 1,000,000 images"),
         (np.zeros((10_001, 1, 1)), np.arange(10_001), {}, "limit is 10,000"),
-        ("digits-starter", None, {"seed": 1}, "takes no options"),
+        ("digits-starter", None, {"seed": 1}, "takes no option but shape"),
     ],
 )
 def test_bad_input_names_its_cause(images, labels, options, message):

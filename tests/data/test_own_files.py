@@ -160,7 +160,7 @@ GOOD = idx_bytes(DIGITS.images)
         (idx_bytes(DIGITS.images[:9]), r"holds \(9, 28, 28\) and a-labels holds \(60,\)"),
         (struct.pack(">4B3I", 0, 0, 8, 3, 2**32 - 1, 28, 28), "over the limit"),
         (b"\0\0\0\x18ftypheic", "not an IDX file"),
-        (b"PK\3\4\x14\0", "unzip an archive"),
+        (b"PK\3\4\x14\0", "a-images is cut short or corrupt"),
     ],
     ids=range(7),
 )
@@ -175,7 +175,7 @@ def test_what_is_missing_is_named(tmp_path):
     (tmp_path / "train.csv").touch()
     (tmp_path / "pixels").write_bytes(GOOD)
     for name, message in {
-        "": r"no sub-folder of images.*train\.csv",
+        "": r"train\.csv is empty",
         "pixels": "Give both",
         "absent.csv": r"no file, folder or data set called .*absent\.csv",
     }.items():

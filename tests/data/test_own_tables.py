@@ -79,7 +79,7 @@ def changed(column, *cells):
 BAD = {
     "unlabelled": (text(row[1:] for row in [HEADER, *ROWS]), "no label, like Kaggle's test.csv"),
     "bare and unlabelled": (text(row[1:] for row in ROWS), "no label, like"),
-    "empty": ("", "not a table"),
+    "empty": ("", "is empty"),
     "header only": (text([HEADER]), "no images"),
     "cut short": (KAGGLE[:-900], r"Line 21 of mine.csv has \d+ columns in place of 785"),
     "extra cell": (changed(5, "0", "0"), "Line 4 .* 786 columns"),

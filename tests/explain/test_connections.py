@@ -3,7 +3,7 @@ from functools import partial
 import loops
 import numpy as np
 import pytest
-from samples import UNUSUAL, any_network
+from samples import UNUSUAL, any_network, noise_for
 
 import cnn_explorable as cx
 from cnn_explorable.explain.backward import gradient_of, gradients_of_readers, inputs_of_weight
@@ -11,7 +11,7 @@ from cnn_explorable.explain.cells import regions_ahead, stage_after, stage_and_s
 from cnn_explorable.explain.connections import derivatives_ahead, parts_behind, trace
 
 IMAGE = np.random.default_rng(0).random((28, 28), np.float32)
-each_network = pytest.mark.parametrize("name", ["digits", *UNUSUAL])
+each_network = pytest.mark.parametrize("name", ["digits", *UNUSUAL, "colour"])
 
 
 def some_cells(layer, shape, count=12):
@@ -23,7 +23,8 @@ def some_cells(layer, shape, count=12):
 @each_network
 def test_the_chain_rule_gives_every_gradient_from_those_ahead_of_it(name):
     network = any_network(name)
-    reading, found = network.read(IMAGE, frame=False), network.gradients(IMAGE, "1", frame=False)
+    image = noise_for(network)
+    reading, found = network.read(image, frame=False), network.gradients(image, "1", frame=False)
     for layer in ("input", *list(found.layers)[:-2]):
         own, stage = gradient_of(found, layer), stage_after(network, layer)
         near, ahead = (
@@ -43,7 +44,8 @@ def test_the_chain_rule_gives_every_gradient_from_those_ahead_of_it(name):
 @each_network
 def test_a_weights_gradient_is_its_inputs_times_its_maps_gradient(name):
     network = any_network(name)
-    reading, found = network.read(IMAGE, frame=False), network.gradients(IMAGE, "1", frame=False)
+    image = noise_for(network)
+    reading, found = network.read(image, frame=False), network.gradients(image, "1", frame=False)
     for stage in (each for each in network.stages if isinstance(each.layer, cx.Conv)):
         own = found.weights[stage.name]["kernel"]
         values = values_of(network, reading, stage_and_source(network, stage.name)[1])

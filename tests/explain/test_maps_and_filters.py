@@ -97,7 +97,7 @@ def test_patches_are_the_strongest_and_give_their_value_alone(layer):
     patches = filters.measure_filters(network, examples).patches(layer, 2, 4)
     strongest = sorted(map(peak, examples.images / 255), reverse=True)[:4]
     np.testing.assert_allclose([patch.value for patch in patches], strongest, atol=1e-4)
-    for image, (_, first, last), value in patches:
+    for image, (_, first, last), value, _ in patches:
         alone, inside = np.zeros_like(image), np.s_[first[0] : last[0] + 1, first[1] : last[1] + 1]
         alone[inside] = image[inside]
         assert np.isclose(loops.forward(network, alone)[place][..., 2], value, atol=1e-4).any()

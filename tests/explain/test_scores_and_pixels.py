@@ -32,7 +32,7 @@ def test_brightness_is_pillows():
 
 
 def test_a_stroke_is_shrunk_in_place_then_centred_then_resized():
-    steps = halfway_framed([np.array([[3, 4], [3, 8]]) / 28], pen=2 / 28, size=18)
+    steps = halfway_framed([np.array([[3, 4], [3, 8]]) / 28], pen=2 / 28, size=18, side=28)
     area = 2 * 4 + math.pi  # a bar with round ends
     for name, middle, zoom in [
         ("off", (6, 3), 1),

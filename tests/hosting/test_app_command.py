@@ -22,14 +22,17 @@ def test_by_default_it_serves_the_letters_to_this_machine_only(served):
     assert settings == ["127.0.0.1", 8866, {"open_browser": True}]
 
 
-def test_a_file_is_found_from_the_pages_own_folder_whatever_its_name(served, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["Zoë's {net}.safetensors", "mine.onnx"])
+def test_a_file_is_found_from_the_pages_own_folder_whatever_its_name(name, tmp_path, monkeypatch):
+    def serve(code, *_, **__):
+        monkeypatch.chdir(tmp_path.parent)
+        exec(code, {})
+
     monkeypatch.chdir(tmp_path)
-    name, shown = "Zoë's {net}.safetensors", []
+    monkeypatch.setitem(sys.modules, "cnn_explorable.hosting.page", SimpleNamespace(serve=serve))
+    monkeypatch.setattr(cx, "Explorer", (shown := []).append)
     cx.Network([cx.Flatten(), cx.Dense(2)], ["cat", "dog"]).save(name)
     assert cli.main(["app", name]) == 0
-    monkeypatch.chdir(tmp_path.parent)
-    monkeypatch.setattr(cx, "Explorer", shown.append)
-    exec(served[0][0], {})
     assert shown[0].classes == ("cat", "dog")
 
 

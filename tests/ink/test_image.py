@@ -116,7 +116,7 @@ BAD = {
     "NaN": (np.full((28, 28), np.nan), "NaN"),
     "negative": (np.full((28, 28), -1), "Scale them"),
     "too bright": (np.full((28, 28), 300), "Scale them"),
-    "flat": (np.zeros(784), "shape"),
+    "flat": (np.zeros(783), "shape"),
     "batch": (np.zeros((5, 28, 28)), "shape"),
     "ragged": ([[0, 1], [0]], "one length"),
     "dict": ({}, "does not hold pixels"),

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import loops
 import numpy as np
 import pytest
-from samples import SEVEN, UNUSUAL, any_network, random_layers, scrambled
+from samples import SEVEN, SHAPED, UNUSUAL, any_network, noise_for, random_layers, scrambled
 
 import cnn_explorable as cx
 
@@ -16,18 +16,19 @@ def assert_close(found, expected):
     np.testing.assert_allclose(found, expected, atol=2e-4 * np.abs(expected).max() + 1e-12)
 
 
-@pytest.mark.parametrize("name", ["digits", *UNUSUAL, 1, 2, 3])
+@pytest.mark.parametrize("name", ["digits", *UNUSUAL, *SHAPED, 1, 2, 3])
 def test_they_equal_a_backward_pass_in_plain_loops(name):
     network = any_network(name) if isinstance(name, str) else scrambled(random_layers(name))
+    image = noise_for(network)
     found, (layers, weights) = (
-        network.gradients(IMAGE, "4", frame=False),
-        loops.backward(network, IMAGE, "4"),
+        network.gradients(image, "4", frame=False),
+        loops.backward(network, image, "4"),
     )
-    probability = loops.forward(network, IMAGE)[-1][4]
+    probability = loops.forward(network, image)[-1][4]
     assert found.loss == pytest.approx(-math.log(probability), rel=1e-4)
-    assert_close(found.image, layers.pop("input")[..., 0])
+    assert_close(found.image, layers.pop("input").reshape(image.shape))
     assert_close(found.layers["softmax"], -np.eye(10)[4] / probability)
-    assert list(found.layers) == list(network.read(IMAGE, frame=False).layers)
+    assert list(found.layers) == list(network.read(image, frame=False).layers)
     for layer, expected in layers.items():
         assert_close(found.layers[layer], expected)
     assert {layer: set(own) for layer, own in found.weights.items()} == {
@@ -45,7 +46,10 @@ def test_they_equal_finite_differences(name):
 
     def loss(image, weights):
         return -math.log(
-            loops.forward(SimpleNamespace(stages=network.stages, weights=weights), image)[-1][2]
+            loops.forward(
+                SimpleNamespace(layers=network.layers, stages=network.stages, weights=weights),
+                image,
+            )[-1][2]
         )
 
     base, direction = loss(IMAGE, network.weights), rng.normal(size=(28, 28))

@@ -38,7 +38,7 @@ def test_forward_differentiation_agrees_with_backward():
 def test_a_network_can_be_made_from_its_own_model(name):
     network = any_network(name)
     again = cx.Network(network.model, network.classes)
-    assert (again.layers, again.framing) == (network.layers, network.framing)
+    assert (again.stages, again.framing) == (network.stages, network.framing)
     assert same_weights(again, network)
 
 

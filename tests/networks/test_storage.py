@@ -80,8 +80,8 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(path, monkeypatch):
     ("content", "message"),
     [
         (lambda good: good[:-9], "cut short"),
-        (lambda good: b"", "cut short"),
-        (lambda good: pickle.dumps({"conv1": 1}), "not a safetensors file"),
+        (lambda good: b"", "is empty"),
+        (lambda good: pickle.dumps({"conv1": 1}), "Python pickle"),
         (lambda good: safetensors.numpy.save({"w": np.ones(2)}), "another program"),
     ],
 )
@@ -94,7 +94,7 @@ def test_a_broken_or_foreign_file_is_named(path, content, message):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda header, _: header.update(format_version=2), "Upgrade"),
+        (lambda header, _: header.update(format_version=3), "Upgrade"),
         (lambda header, _: header["layers"][0].update(type="eval"), "damaged"),
         (lambda _, tensors: tensors.pop("conv1.bias"), r"conv1.bias should be \(4,\)"),
         (lambda _, tensors: tensors.update({"conv1.bias": np.full(4, np.nan)}), "NaN"),

@@ -50,6 +50,8 @@ def test_every_number_is_where_the_pointer_finds_it_in_its_own_colour(name):
         full = INK if cell.layer == "input" else ORANGE if share > 0 else BLUE
         colour = abs(share) * np.array(ImageColor.getrgb(full))
         colour += (1 - abs(share)) * np.array(ImageColor.getrgb(PAPER))
+        if cell.layer == "input" and reading.image.ndim == 3:
+            colour = 255 * share * np.eye(3)[cell.index[2]]
         found = image.getpixel((int(2 * x + width), int(2 * y + min(height, 4))))
         np.testing.assert_allclose(found, colour, atol=6, err_msg=str(cell))
 

@@ -4,6 +4,7 @@ import math
 import re
 from decimal import Decimal
 
+import loops
 import numpy as np
 import pytest
 from pointing import marks
@@ -23,11 +24,6 @@ from cnn_explorable.widgets.backprop.sums_picture import GradientSums
 from cnn_explorable.widgets.convolution.picture import sum_picture
 
 NUMBER = r"−?\d*\.?\d+(?:e\+\d+)?"
-FUNCTIONS = {
-    cx.ReLU: lambda x: max(x, 0),
-    cx.Tanh: math.tanh,
-    cx.Sigmoid: lambda x: 1 / (1 + math.exp(-x)),
-}
 
 
 def value(text):
@@ -60,6 +56,8 @@ def products_hold(numbers, count):
 
 def convolution_holds(picture, size):
     texts, numbers = written(picture)
+    if "bias" not in texts:
+        numbers.insert(-1, "0")
     total = next((t.split()[-1] for t in texts if "which sum to" in t), None) or numbers[-3]
     if size <= 5:
         products = numbers[2 * size**2 : 3 * size**2]
@@ -72,7 +70,11 @@ def convolution_holds(picture, size):
 
 
 def parts_by_map(texts):
-    return [value(text.split()[-1]) for text in texts if re.fullmatch(rf"map \d+: {NUMBER}", text)]
+    return [
+        value(text.split()[-1])
+        for text in texts
+        if re.fullmatch(rf"(map \d+|red|green|blue): {NUMBER}", text)
+    ]
 
 
 def strip_holds(stage, picture):
@@ -91,6 +93,8 @@ def strip_holds(stage, picture):
         case cx.BatchNorm():
             x, mean, spread, scale, shift, _ = values
             return is_rounding_of((x - mean) / spread * scale + shift, result)
+        case cx.Rescale():
+            return is_rounding_of(values[0] * values[1] + sum(values[2:-1]), result)
         case SoftmaxLayer():
             score, top, power, total = values
             return is_rounding_of(math.exp(score - top), numbers[2]) and is_rounding_of(
@@ -101,7 +105,7 @@ def strip_holds(stage, picture):
                 (max if isinstance(layer, cx.MaxPool) else np.mean)(values[:-1]), result
             )
         case Activation():
-            return is_rounding_of(FUNCTIONS[type(layer)](values[0]), result)
+            return is_rounding_of(loops.apply(layer, np.array(values[0]), {}), result)
     return len(set(numbers)) == 1  # a copy, or a block too large to show its numbers
 
 
@@ -132,8 +136,11 @@ def gradient_holds(network, cell, texts):
     stage = stage_after(network, cell.layer)
     if isinstance(stage.layer, cx.Conv):
         return is_rounding_of(sum(parts_by_map(texts)) + sum(values), digits)
-    if isinstance(stage.layer, cx.Dense):
-        numbers, count = [t for t in texts if re.fullmatch(NUMBER, t)], min(5, stage.shape[0])
+    if isinstance(stage.layer, cx.Dense) or "products" in texts:
+        numbers, count = (
+            [t for t in texts if re.fullmatch(NUMBER, t)],
+            min(5, math.prod(stage.shape)),
+        )
         return products_hold(numbers, count) and is_rounding_of(sum(values[2 * count :]), digits)
     return is_rounding_of(values[0] * values[1], digits)
 
@@ -166,7 +173,7 @@ def test_any_filter_in_the_convolution_widget():
     for _ in range(300):
         size, scale = rng.integers(1, 8), 10.0 ** rng.integers(-3, 4)
         slide = Slide(rng.random((28, 28)), scale * rng.normal(size=(size, size)), rng.normal())
-        assert convolution_holds(sum_picture(slide, (3, 4), False, True), size)
+        assert convolution_holds(sum_picture(slide, (3, 4), False, True, "ink"), size)
 
 
 @pytest.mark.parametrize("name", ["digits", "letters"])
@@ -189,7 +196,7 @@ def test_the_other_widgets(name):
             x, w, product = re.search(rf"({NUMBER}) × \w+ ({NUMBER}) = ({NUMBER})", words).groups()
             assert is_rounding_of(value(x) * value(w), product)
         for odds, share in re.findall(rf"({NUMBER}) \((.*?%)\)", saliency.summary()):
-            assert is_rounding_of(FUNCTIONS[cx.Sigmoid](value(odds)), share)
+            assert is_rounding_of(1 / (1 + math.exp(-value(odds))), share)
 
         classes = pad.network.classes
         softmax.edits = dict(zip(classes, rng.normal(0, 2, len(classes)), strict=True))

@@ -98,7 +98,7 @@ def test_a_filters_ideal_excites_it_more_than_any_real_image():
     for channel in range(1, 12):
         (best,) = responses.patches("conv2", channel, 1)
         assert ideal_patch(network, "conv2", channel).value > best.value
-    weights, (image, (_, (top, left, _), _), _) = (
+    weights, (image, (_, (top, left, _), _), _, _) = (
         network.weights["conv1"]["kernel"][..., 0, 3],
         ideal_patch(network, "conv1", 3),
     )

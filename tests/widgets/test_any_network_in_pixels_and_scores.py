@@ -20,6 +20,8 @@ def test_any_network_can_come_later_and_the_pad_can_be_empty(name):
     if isinstance(network.layers[0], cx.Conv):
         window.filter = 0
         np.testing.assert_allclose(window.map, grid.reading.layers["conv1"][..., 0], atol=1e-5)
+    elif "conv1" in network.weights and name != "no dense":
+        assert "rescaled for pixels" in words(window)
     else:
         assert "does not begin with a convolution" in words(window)
     assert {widget.picture().width for widget in (grid, window, softmax)} == {1856}
@@ -30,7 +32,7 @@ def test_any_network_can_come_later_and_the_pad_can_be_empty(name):
         grid.on_key(1, "ArrowLeft")
         assert grid.summary() == "Nothing to read yet."
     assert np.ptp(window.map) == 0
-    blank = network.read(np.zeros((28, 28)), frame=False)
+    blank = network.read(np.zeros(network.input_shape), frame=False)
     np.testing.assert_allclose(softmax.probabilities, blank.probabilities, atol=1e-5)
     assert grid.state.problem == ""
 

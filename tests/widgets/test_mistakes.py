@@ -5,7 +5,7 @@ from samples import DIGITS, TINY, scrambled
 import cnn_explorable as cx
 from cnn_explorable.pictures.colours import ORANGE
 from cnn_explorable.pictures.marks import Box
-from cnn_explorable.widgets.mistakes.editor_picture import PIXELS
+from cnn_explorable.widgets.mistakes.editor_picture import pixel_tiles
 from cnn_explorable.widgets.mistakes.matrix_picture import GALLERY
 
 NETWORK = cx.pretrained("digits")
@@ -23,7 +23,8 @@ def test_a_mistake_goes_to_the_explorer_and_can_be_edited_and_restored():
     np.testing.assert_allclose(explorer.reading.image, original, atol=1e-6)
     assert f"{DATA.title}, validation image {row}," in explorer.state.caption
 
-    start, end = ((PIXELS.x + column * PIXELS.cell, PIXELS.y + PIXELS.cell) for column in (1, 20))
+    pixels = pixel_tiles(cx.pretrained("digits"))
+    start, end = ((pixels.x + column * pixels.cell, pixels.y + pixels.cell) for column in (1, 20))
     mistakes.on_drag(0, start, end)
     expected = original.copy()
     expected[:2, :21] = 1

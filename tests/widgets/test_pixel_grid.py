@@ -8,7 +8,7 @@ from samples import SEVEN
 import cnn_explorable as cx
 from cnn_explorable.pictures.marks import Text
 from cnn_explorable.widgets.pixel_grid.colour_picture import TILES
-from cnn_explorable.widgets.pixel_grid.numbers_picture import GRID
+from cnn_explorable.widgets.pixel_grid.numbers_picture import number_tiles
 
 DIGITS = cx.pretrained("digits")
 
@@ -21,10 +21,10 @@ def photo_of_seven():
 
 def test_all_784_numbers_are_written_and_any_can_be_pointed_at():
     grid = cx.PixelGrid(DIGITS)
-    texts = [t for t in marks(grid.pictures()[1], Text) if GRID.tile(0).holds(t.x, t.y)]
+    texts = [t for t in marks(grid.pictures()[1], Text) if number_tiles(28).tile(0).holds(t.x, t.y)]
     written = np.reshape([float(text.text) for text in texts], (28, 28))
     np.testing.assert_allclose(written, grid.reading.image, atol=0.00501)
-    grid.on_point(1, middle_of(GRID, 9, 27, 0))
+    grid.on_point(1, middle_of(number_tiles(28), 9, 27, 0))
     for key in ("ArrowRight", "ArrowDown"):
         grid.on_key(1, key)
     assert grid.pixel == (10, 27)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cnn_explorable.data.reading import check_size
+from cnn_explorable.data.examples import check_size
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.pixel_range import as_bytes
 
@@ -32,10 +32,14 @@ def checked_pictures(images: Any) -> np.ndarray | list[Any]:
     if array.dtype.kind == "f" and not math.isfinite(float(array.max()) - float(array.min())):
         row = next(row for row, image in enumerate(array) if not np.isfinite(image).all())
         raise InputError(f"Image {row} holds NaN or infinity. Remove it, or mend those pixels.")
+    if -1.001 <= array.min() < -0.5 and array.max() <= 1.001:  # from −1 to 1
+        array = ((array.astype(np.float32) + 1) / 2).clip(0, 1)
     return as_bytes(_shaped(array))
 
 
 def _shaped(array: np.ndarray) -> np.ndarray:
+    if array.ndim == 3 and 1 in array.shape[1:]:  # flat, as Quick Draw has them
+        array = array.reshape(len(array), -1)
     if array.ndim == 2 and (side := math.isqrt(array.shape[1])) ** 2 == array.shape[1]:
         return array.reshape(-1, side, side)
     if array.ndim == 4 and array.shape[1] <= 4 < array.shape[3]:  # as PyTorch has them

@@ -1,10 +1,7 @@
-"""From whatever the user names, by way of its reader, to a Dataset."""
+"""From what any reader gives to a Dataset."""
 
-import os
 import warnings
 from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,50 +9,20 @@ from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.data.official import OFFICIAL_SETS, official_name
 from cnn_explorable.data.own import emnist
 from cnn_explorable.data.own.arrays import checked_pictures
-from cnn_explorable.data.own.idx_files import is_idx, read_idx_folder, read_idx_pair
-from cnn_explorable.data.own.image_folder import read_image_folder
 from cnn_explorable.data.own.labels import checked_labels, numbered
-from cnn_explorable.data.own.raw import Raw, listed
+from cnn_explorable.data.own.raw import Raw
 from cnn_explorable.data.own.squares import to_squares
-from cnn_explorable.data.own.table import read_table
 from cnn_explorable.data.splits import HELD_OUT, split
-from cnn_explorable.errors import InputError
-from cnn_explorable.ink.framing import SIDE, Framing
-
-
-def read_source(source: Any, labels: Any) -> Raw:
-    if not isinstance(source, str | os.PathLike):
-        if labels is None:
-            raise InputError(
-                'Give a name such as "digits" or "letters-starter", a folder or a file; or images '
-                "with their labels: cx.load_dataset(images, labels)."
-            )
-        return Raw("Your data", source, labels)
-    path = Path(os.path.abspath(os.path.expanduser(source)))  # noqa: PTH100, PTH111 (never raise)
-    if isinstance(labels, str | os.PathLike):
-        return read_idx_pair(path, Path(labels).expanduser())
-    if labels is not None:
-        raise InputError(f"{path.name} has its own labels. To name them, give classes=[...].")
-    if not source or not os.path.exists(path):  # noqa: PTH110
-        from cnn_explorable.data.own.tfds_sets import read_tfds
-
-        return read_tfds(source)
-    if not path.is_dir():
-        return read_idx_pair(path) if is_idx(path) else read_table(path)
-    if raw := read_image_folder(path) or read_idx_folder(path):
-        return raw
-    tables = listed(sorted(table.name for table in path.glob("*.csv")))
-    instead = f", or give one of its files: {tables}" if tables else ""
-    raise InputError(
-        f"{path} has no sub-folder of images, and no IDX files. Put each class's images in a "
-        f"sub-folder with the class's name{instead}."
-    )
+from cnn_explorable.errors import InputError, listed
+from cnn_explorable.ink.framing import Framing
+from cnn_explorable.ink.input_shape import SIDE, InputShape
 
 
 def assemble(
     raw: Raw,
     classes: Iterable[str] | None,
     framing: Framing | str | None,
+    shape: InputShape | None,
     transpose: bool | None,
     skip_unreadable: bool,
     seed: int,
@@ -74,14 +41,17 @@ def assemble(
     labels, classes = numbered(labels, classes)
 
     usual = OFFICIAL_SETS[official_name(classes) or "digits"].framing
-    images, framing, problems = to_squares(pictures, labels, framing, usual)
+    images, framing, problems, lost_colour = to_squares(pictures, labels, framing, usual, shape)
     examples = Examples(images.swapaxes(1, 2) if transpose else images, labels, classes, framing)
     splits = np.zeros(len(examples), int) if raw.splits is None else raw.splits
     if problems:
         _name_the_unreadable(problems, len(examples), skip_unreadable)
         kept = np.delete(np.arange(len(examples)), list(problems))
         examples, splits = examples[kept], splits[kept]
-    notes = [f"{len(classes):,} classes, framed as {getattr(framing, 'kind', 'writing')}."]
+    side, size = images.shape[1], " × ".join(map(str, images.shape[1:]))
+    notes = [f"{size}, framed as {getattr(framing, 'kind', 'writing')}."]
+    if lost_colour and shape is None:
+        notes.append(f"Turned grey; shape=({side}, {side}, 3) keeps the colours.")
     if transpose:
         notes.append("Transposed to stand upright.")
     name = f"./{raw.title}" if raw.title.startswith(tuple(OFFICIAL_SETS)) else raw.title

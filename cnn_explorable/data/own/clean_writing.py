@@ -5,7 +5,8 @@ from PIL import Image
 from scipy import ndimage
 
 from cnn_explorable.data.own.guess_framing import is_plain, pen_width
-from cnn_explorable.ink.framing import SIDE, Framing
+from cnn_explorable.ink.framing import Framing
+from cnn_explorable.ink.input_shape import SIDE
 from cnn_explorable.ink.shrinking import FAINT, border, contrast, cropped, flattened, placed
 
 _THUMBNAIL = 64  # a picture this small has been cut out already, and holds no specks or rulings
@@ -13,8 +14,8 @@ _SPECK = 0.02  # of all the ink
 _GRAIN = 0.1  # of the strongest ink
 
 
-def frame_if_clean(picture: Image.Image, framing: Framing) -> np.ndarray | None:
-    """A float32 (28, 28) image; or None if there may be more than the character in the picture."""
+def frame_if_clean(picture: Image.Image, framing: Framing, side: int) -> np.ndarray | None:
+    """A float32 grey image; or None if there may be more than the character in the picture."""
     small = flattened(picture)
     ink = contrast(small)
     if not ink.any():
@@ -27,7 +28,7 @@ def frame_if_clean(picture: Image.Image, framing: Framing) -> np.ndarray | None:
     longer, pen = max(character.shape), framing.pen / framing.size
     if (extra := round((pen * longer - float(pen_width(character))) / (1 - pen))) > 0:
         character = cropped(ndimage.maximum_filter(np.pad(character, extra // 2 + 1), extra + 1))
-    return placed(character, framing)
+    return placed(character, framing, side)
 
 
 def _is_alone(ink: np.ndarray) -> bool:

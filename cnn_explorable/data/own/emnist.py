@@ -4,12 +4,12 @@ import string
 
 import numpy as np
 
+from cnn_explorable.data.official import MERGED_CLASSES
 from cnn_explorable.data.sampling import sample_rows
 from cnn_explorable.data.starters import STARTERS, read_starter
-from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.input_shape import SIDE
 
 _BY_CLASS = string.digits + string.ascii_uppercase + string.ascii_lowercase
-_MERGED = _BY_CLASS[:36] + "abdefghnqrt"
 _SAMPLE = 1000
 _CLEARLY = 0.12
 
@@ -35,7 +35,7 @@ def recognise(title: str, images: np.ndarray, labels: np.ndarray) -> tuple[bool,
         return transposed, np.array([*string.ascii_uppercase], object)[labels - 1]
     if is_letters or labels.max() <= 9:
         return transposed, labels
-    names = _MERGED if labels.max() < len(_MERGED) else _BY_CLASS
+    names = MERGED_CLASSES if labels.max() < len(MERGED_CLASSES) else _BY_CLASS
     return transposed, np.array([*names], object)[labels]
 
 

@@ -1,65 +1,72 @@
-"""A folder with one sub-folder of images for each class."""
+"""Image files, whose classes are in their folders' names, in a table, or in their own names."""
 
-import os
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 
-from cnn_explorable.data.own.raw import SPLIT_NAMES, Raw, listed
-from cnn_explorable.data.reading import check_size
+from cnn_explorable.data.own.folder_classes import Placed, classes_from_folders
+from cnn_explorable.data.own.image_names import classes_from_names, classes_from_table
+from cnn_explorable.data.own.listing import Files, Parts, passed_over, with_suffix
+from cnn_explorable.data.own.raw import Raw
 from cnn_explorable.errors import InputError
 
 _READABLE = ".png .jpg .jpeg .jpe .jfif .webp .bmp .gif .tif .tiff .heic .heif"
 _UNREADABLE = ".avif .jxl .jp2 .pbm .pgm .ppm .svg .psd .tga .ico .dng"  # named, not passed over
-_SUFFIXES = frozenset(f"{_READABLE} {_UNREADABLE}".split())
 
 
-def read_image_folder(root: Path) -> Raw | None:
-    """None if no sub-folder holds an image. The classes may lie in train/, val/ and test/."""
-    files = _files(root)
-    images = [parts for parts in files if _is_image(parts[-1]) and len(parts) > 1]
-    if not images:
+def image_files(files: Files) -> Files:
+    return with_suffix(files, *f"{_READABLE} {_UNREADABLE}".split())
+
+
+def read_image_folder(title: str, files: Files, classes: Sequence[str] | None) -> Raw | None:
+    """None if nothing gives its images a class."""
+    if not (images := image_files(files)):
         return None
-    depth = 0
-    while len({p[depth] for p in images}) == 1 and all(len(p) > depth + 2 for p in images):
-        depth += 1  # unzipping often puts a folder inside another of the same name
-    splits = None
-    if all(parts[depth].lower() in SPLIT_NAMES for parts in images):
-        images = [parts for parts in images if len(parts) > depth + 2] or images
-        if len(images[0]) > depth + 2:
-            splits = np.array([SPLIT_NAMES[parts[depth].lower()] for parts in images])
-            depth += 1
-    strays = ["/".join(parts) for parts in sorted(set(files) - set(images))]
+    placed = classes_from_folders(title, images, classes)
+    tables = with_suffix(files, ".csv", ".tsv")
+    from_tables, used = _from_tables(tables, images, placed)
+    placed = from_tables or placed or classes_from_names(images)
+    if not placed:
+        return None
+    return labelled(title, images, placed, passed_over(files, {*placed, *used}))
+
+
+def labelled(title: str, images: Files, placed: Placed, notes: tuple[str, ...] = ()) -> Raw:
+    labels, splits = zip(*placed.values(), strict=True)
+    spelling = _spellings(set(placed.values()))
     return Raw(
-        root.name,
-        [root.joinpath(*parts) for parts in images],
-        [parts[depth] for parts in images],
-        splits,
-        notes=(f"Passed over {listed(strays, 3)}.",) if strays else (),
+        title,
+        [images[parts] for parts in placed],
+        [spelling[label] for label in labels],
+        np.array(splits),
+        notes=notes,
     )
 
 
-def _files(root: Path) -> list[tuple[str, ...]]:
-    """The path from `root` to each file, in an order that is the same on every system."""
-    files: list[tuple[str, ...]] = []
-    for folder, folders, names in os.walk(root, onerror=_refuse, followlinks=True):
-        here = Path(folder)
-        above = {parent.resolve() for parent in here.parents if parent.is_relative_to(root)}
-        looped = here.resolve() in above
-        folders[:] = [] if looped else [name for name in folders if not _is_hidden(name)]
-        start = here.relative_to(root).parts
-        files += [(*start, name) for name in names if not looped and not _is_hidden(name)]
-        check_size(root.name, len(files))
-    return sorted(files)
+def _from_tables(tables: Files, images: Files, by_folder: Placed) -> tuple[Placed, list[Parts]]:
+    """Folders of classes give way only to a column of labels that tells their images apart."""
+    placed: Placed = {}
+    used = []
+    for parts, table in tables.items():
+        if "submission" in table.name.lower():  # Kaggle's sample, whose labels are made up
+            continue
+        try:
+            own, is_called_label = classes_from_table(table, images)
+        except InputError:
+            if by_folder:
+                continue
+            raise
+        pairs = {
+            (by_folder[each][0], label) for each, (label, _) in own.items() if each in by_folder
+        }
+        if own and (not by_folder or (is_called_label and len(pairs) > len(dict(pairs)))):
+            placed |= own
+            used.append(parts)
+    return placed, used
 
 
-def _is_image(name: str) -> bool:
-    return Path(name).suffix.lower() in _SUFFIXES
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "@eaDir", "Thumbs.db", "desktop.ini")
-
-
-def _refuse(error: OSError) -> None:
-    raise InputError(f"{error.filename} cannot be read: {error.strerror}. Check its permissions.")
+def _spellings(pairs: set[tuple[str, int]]) -> dict[str, str]:
+    """train/cat and test/Cat are one class; but a and A, side by side, are two."""
+    matters = len({(name.casefold(), split) for name, split in pairs}) < len(pairs)
+    first = {name.casefold(): name for name, _ in sorted(pairs, key=lambda pair: -pair[1])}
+    return {name: name if matters else first[name.casefold()] for name, _ in pairs}

@@ -1,5 +1,6 @@
 """Labels of any kind, as positions in a list of class names."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -8,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from cnn_explorable.data.examples import checked_classes
-from cnn_explorable.data.own.raw import listed
-from cnn_explorable.errors import InputError
+from cnn_explorable.errors import InputError, listed
 
 
 def checked_labels(labels: Any, count: int) -> np.ndarray:
@@ -65,6 +65,9 @@ def numbered(
     places = {_composed(name): place for place, name in enumerate(classes)}
     if not places.keys() >= set(names) and all(re.fullmatch("-?[0-9]+", name) for name in names):
         places = {str(place): place for place in range(len(classes))}
+    folded = {name.casefold(): place for name, place in places.items()}
+    if len(folded) == len(places):  # so folders a to z are the classes A to Z
+        places |= {name: folded[name.casefold()] for name in names if name.casefold() in folded}
     if unknown := [name for name in names if name not in places]:
         raise InputError(
             f"The labels {listed(unknown)} are not among the classes ({listed(classes, 30)}), nor "
@@ -76,3 +79,11 @@ def numbered(
 def natural(name: str) -> list[str]:
     """So that 2 comes before 10."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split("([0-9]+)", name)]
+
+
+def without_common_start(names: list[str]) -> list[str]:
+    """label_cat and label_cow become cat and cow; and class0 and class1, 0 and 1."""
+    start = os.path.commonprefix(names)  # noqa: RUF071 - these are no paths
+    if not all(name.removeprefix(start).isdigit() for name in names):
+        start = re.sub(r"[^\W_]*$", "", start)  # whole words only
+    return [name.removeprefix(start) or name for name in names]

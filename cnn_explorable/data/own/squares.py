@@ -1,71 +1,132 @@
-"""A set's pictures as 28×28 images, framed as its networks will frame what they read."""
+"""A set's pictures as images of one shape, framed as its networks will frame what they read."""
 
+import math
 import os
+import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 from tqdm.auto import tqdm
 
+from cnn_explorable.data.examples import check_size
 from cnn_explorable.data.own.clean_writing import frame_if_clean
-from cnn_explorable.data.own.guess_framing import KINDS, is_plain, kind_of, measured_framing
+from cnn_explorable.data.own.guess_framing import (
+    KINDS,
+    has_colour,
+    is_plain,
+    kind_of,
+    measured_framing,
+)
+from cnn_explorable.data.own.paper import DARK, on_dark_paper
 from cnn_explorable.data.sampling import sample_rows
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
-from cnn_explorable.ink.framing import SIDE, Framing
+from cnn_explorable.ink.framing import Framing
 from cnn_explorable.ink.image import to_image
-from cnn_explorable.ink.shrinking import PictureFraming, border, contrast, flattened
+from cnn_explorable.ink.input_shape import (
+    LARGEST_SIDE,
+    LEAST_SIDE,
+    USUAL_SHAPE,
+    InputShape,
+    image_shape,
+    in_every_channel,
+)
+from cnn_explorable.ink.shrinking import PictureFraming, border, contrast, flattened, in_mode_for
 from cnn_explorable.ink.sources import to_picture
 
 _SAMPLE = 25
-_AT_ONCE = 1024
 
 Pictures = np.ndarray | Sequence[Any]
 
 
-def to_squares(
-    pictures: Pictures, labels: np.ndarray, wanted: Framing | str | None, usual: Framing
-) -> tuple[np.ndarray, Framing, dict[int, str]]:
-    """uint8 (N, 28, 28), their framing, and what is wrong with each picture that was left blank.
+class Squares(NamedTuple):
+    """`problems` says what is wrong with each picture that was left blank."""
 
-    `wanted` is a framing, one of KINDS, or None to judge. `usual` is the framing for writing.
-    """
+    images: np.ndarray
+    framing: Framing
+    problems: dict[int, str]
+    lost_colour: bool
+
+
+def to_squares(
+    pictures: Pictures,
+    labels: np.ndarray,
+    wanted: Framing | str | None,
+    usual: Framing,
+    shape: InputShape | None,
+) -> Squares:
+    """`wanted` is a framing, one of KINDS, or None to judge. `usual` is the framing for writing."""
     if not isinstance(wanted, Framing | None) and wanted not in KINDS:
         raise InputError(f"framing must be one of {KINDS} or a network's, not {wanted!r}.")
     sample = _sample(pictures, labels)
-    if isinstance(wanted, Framing):
-        framing, kind = wanted, getattr(wanted, "kind", "writing")
-    else:
-        kind = wanted or kind_of(sample)
-        framing = _of_kind(kind, usual if kind == "writing" else Framing(26, "box", usual.pen))
-    square = bool(sample) and all(picture.size == (SIDE, SIDE) for picture in sample)
+    coloured = has_colour(sample)
+    kind = (
+        getattr(wanted, "kind", "writing")
+        if isinstance(wanted, Framing)
+        else wanted or kind_of(sample)
+    )
+    side, _, channels = shape = shape or _own_shape(sample, coloured, kind)
+    square = bool(sample) and all(picture.size == (side, side) for picture in sample)
+    if wanted is None and coloured and channels == 3 and not (square and _on_black(sample)):
+        kind = "scenes"  # to redraw them would lose the colours
+    framing = (
+        wanted
+        if isinstance(wanted, Framing)
+        else _of_kind(kind, usual if kind == "writing" else Framing(26, "box", usual.pen))
+    )
     plain = 2 * sum(is_plain(contrast(picture)) for picture in sample) > len(sample)
     ready = square and (plain or kind == "scenes")
+    images, problems = _squares(pictures, framing, shape, ready)
+    if ready and kind != "scenes" and not (coloured and channels == 3):
+        images = in_every_channel(
+            on_dark_paper(images if channels == 1 else images[..., 0]), channels
+        )
+    if not isinstance(wanted, Framing) and kind != "scenes":
+        measured = measured_framing(images, labels)
+        if ready:
+            framing = _of_kind(kind, measured)
+        elif (
+            kind == "writing" and measured.pen > framing.pen + 0.5
+        ):  # only thin strokes were changed
+            framing = replace(framing, pen=measured.pen)
+    return Squares(
+        images, framing, problems, coloured and (channels == 1 or (not ready and kind != "scenes"))
+    )
 
-    problems: dict[int, str] = {}
-    if ready and isinstance(pictures, np.ndarray) and pictures.ndim == 3:
-        images = pictures
-    else:
-        images = np.zeros((len(pictures), SIDE, SIDE), np.uint8)
-        for row, source in enumerate(tqdm(pictures, delay=2, mininterval=0.5, leave=False)):
-            try:
-                images[row] = _square(source, framing, ready)
-            except InputError as error:
-                name = source if isinstance(source, str | os.PathLike) else f"Image {row}"
-                problems[row] = str(error) if str(name) in str(error) else f"{name}: {error}"
-    if ready and kind != "scenes":
-        images = _on_dark_paper(images)
-    if isinstance(wanted, Framing) or kind == "scenes":
-        return images, framing, problems
-    measured = measured_framing(images, labels)
-    if ready:
-        return images, _of_kind(kind, measured), problems
-    if kind == "writing" and measured.pen > framing.pen + 0.5:  # thin strokes alone were changed
-        framing = replace(framing, pen=measured.pen)
-    return images, framing, problems
+
+def _own_shape(sample: list[Image.Image], coloured: bool, kind: str) -> InputShape:
+    """Photographs keep their colour, and as much of their size as a network can take."""
+    if kind != "scenes" or not sample:
+        return USUAL_SHAPE
+    side = int(np.clip(np.median([min(each.size) for each in sample]), LEAST_SIDE, LARGEST_SIDE))
+    return side, side, 3 if coloured else 1
+
+
+def _on_black(sample: list[Image.Image]) -> bool:
+    """As ink is, in the pad's drawings."""
+    return bool(np.median([border(np.asarray(each.convert("L"))) for each in sample]) < DARK)
+
+
+def _squares(
+    pictures: Pictures, framing: Framing, shape: InputShape, ready: bool
+) -> tuple[np.ndarray, dict[int, str]]:
+    if ready and getattr(pictures, "shape", ())[1:] == image_shape(shape):
+        return np.asarray(pictures), {}
+    check_size(f"The set, in the shape {shape},", len(pictures), len(pictures) * math.prod(shape))
+    images, problems = np.zeros((len(pictures), *image_shape(shape)), np.uint8), {}
+    for row, source in enumerate(tqdm(pictures, delay=2, mininterval=0.5, leave=False)):
+        try:
+            images[row] = _square(source, framing, shape, ready)
+        except InputError as error:
+            name = (
+                source if isinstance(source, str | os.PathLike | zipfile.Path) else f"Image {row}"
+            )
+            problems[row] = str(error) if str(name) in str(error) else f"{name}: {error}"
+    return images, problems
 
 
 def _of_kind(kind: Any, framing: Framing) -> Framing:
@@ -80,22 +141,16 @@ def _sample(pictures: Pictures, labels: np.ndarray) -> list[Image.Image]:
     return sample
 
 
-def _square(source: Any, framing: Framing, ready: bool) -> np.ndarray:
+def _square(source: Any, framing: Framing, shape: InputShape, ready: bool) -> np.ndarray:
     if isinstance(source, Drawing):
-        return np.rint(255 * to_image(source, framing))
-    picture = to_picture(source)
-    if ready and picture.size == (SIDE, SIDE):
-        return np.asarray(flattened(picture).convert("L"))
-    image = None if isinstance(framing, PictureFraming) else frame_if_clean(picture, framing)
-    return np.rint(255 * (to_image(picture, framing) if image is None else image))
-
-
-def _on_dark_paper(images: np.ndarray) -> np.ndarray:
-    paper = np.sort(border(images), axis=1)[:, SIDE]  # three quarters of the border are lighter
-    light = np.flatnonzero(paper > 127)
-    images = images.copy() if len(light) else images
-    for start in range(0, len(light), _AT_ONCE):
-        rows = light[start : start + _AT_ONCE]
-        darkness = 1 - images[rows] / paper[rows, None, None]
-        images[rows] = np.rint(255 * darkness.clip(0))
-    return images
+        return np.rint(255 * to_image(source, framing, shape=shape))
+    picture, (side, _, channels) = to_picture(source), shape
+    if ready and picture.size == (side, side):
+        return np.asarray(in_mode_for(flattened(picture), channels))
+    clean = None if isinstance(framing, PictureFraming) else frame_if_clean(picture, framing, side)
+    image = (
+        to_image(picture, framing, shape=shape)
+        if clean is None
+        else in_every_channel(clean, channels)
+    )
+    return np.rint(255 * image)

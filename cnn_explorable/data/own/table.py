@@ -2,19 +2,24 @@
 
 import csv
 import io
-import json
 import warnings
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from cnn_explorable.data.own.columns import as_number, find_columns, is_header
+from cnn_explorable.data.examples import check_size
+from cnn_explorable.data.own.columns import (
+    as_number,
+    find_columns,
+    is_header,
+    label_is_last,
+    labels_in,
+)
 from cnn_explorable.data.own.raw import Raw
-from cnn_explorable.data.reading import check_size, opened
+from cnn_explorable.data.reading import Location, opened_as_text, size_of
 from cnn_explorable.errors import InputError
 
 MAX_BYTES = 2_000_000_000
@@ -28,13 +33,15 @@ _TOTALS = ("total", "totals", "sum", "mean", "average")
 Record = tuple[int, str]  # its number, and its text
 
 
-def read_table(path: Path) -> Raw:
-    if path.stat().st_size > MAX_BYTES:
+def read_table(path: Location) -> Raw:
+    if size_of(path) > MAX_BYTES:
         raise InputError(f"{path.name} is over {MAX_BYTES // 10**9} GB. Give a part of it.")
-    with opened(path) as file:
-        encoding = json.detect_encoding(file.peek(4)[:4])  # by the byte-order mark
-        with io.TextIOWrapper(file, encoding, errors="replace") as text:
-            return _Table(path.name, text).read()
+    with opened_as_text(path) as text:
+        return _Table(path.name, text).read()
+
+
+class NotATable(InputError):
+    """It has no rows of many numbers."""
 
 
 class _Table:
@@ -55,8 +62,11 @@ class _Table:
         if not first:
             raise InputError(f"{name} has a header and no images. Give a file with rows.")
         self.rows = chain(first, rows)
-        self.pixels, self.label = find_columns(name, header, [*map(self._cells, first)])
-        self.width = max(len(header or ()), self.label + 1, max(self.pixels) + 1)
+        self.header = header
+        self.pixels, self.labels, self.either_end = find_columns(
+            name, header, [*map(self._cells, first)]
+        )
+        self.width = max(len(header or ()), *(place + 1 for place in self.labels + self.pixels))
 
     def _find_start(self, top: list[Record]) -> int:
         """Sets the separator. Commas come late: a file with semicolons may have decimal commas."""
@@ -65,34 +75,66 @@ class _Table:
             for place, line in enumerate(top):
                 if self._is_row(line):
                     return place
-        raise InputError(
+        raise NotATable(
             f"{self.name} is not a table of images. Give a CSV file with a label and the pixels in "
-            "each row. Save a workbook as CSV, and unzip an archive."
+            "each row. Save a workbook as CSV."
         )
 
     def read(self) -> Raw:
-        blocks, labels, numbers = [], [], []
+        blocks, cells, numbers = [], [], []
         while lines := list(islice(self.rows, _AT_ONCE)):
             numbers += [number for number, _ in lines]
             check_size(self.name, len(numbers), len(numbers) * len(self.pixels))
             pixels, names = self._parsed(lines)
-            whole = pixels.astype(np.uint8)
+            whole = pixels.clip(0).astype(np.uint8)
             blocks.append(whole if (whole == pixels).all() else pixels)
-            labels += [name.strip() for name in names]
-        title = self.name.removesuffix(".gz").rsplit(".", 1)[0]
-        return Raw(title, np.concatenate(blocks), self._understood(labels, numbers))
+            cells += [[name.strip() for name in own] for own in names]
+        pixels, places = np.concatenate(blocks), list(range(len(self.labels)))
+        if self.either_end:
+            pixels, places = self._with_corner(pixels, cells, numbers)
+        if pixels.min() < 0 and pixels.max() > 1:
+            line = numbers[pixels.min(axis=1).argmin()]
+            raise self._fault(line, f"has {pixels.min():g}, which is no pixel from 0 to 255")
+        titles = self.header and [self.header[place] for place in self.labels]
+        labels = self._understood(labels_in(self.name, titles, cells, places), numbers)
+        return Raw(self.name.removesuffix(".gz").rsplit(".", 1)[0], pixels, labels)
 
-    def _parsed(self, lines: list[Record]) -> tuple[np.ndarray, list[str]]:
+    def _with_corner(
+        self, between: np.ndarray, ends: list[list[str]], numbers: list[int]
+    ) -> tuple[np.ndarray, list[int]]:
+        """All the pixels, and which of the two `ends` is the label."""
+        first, last = ([row[end] for row in ends] for end in (0, 1))
+        is_last = label_is_last(self.name, first, last, between)
+        cells, place = (first, self.labels[0]) if is_last else (last, self.labels[1])
+        values = {
+            cell: self._pixel(cell, line, place)
+            for cell, line in dict(zip(cells[::-1], numbers[::-1], strict=True)).items()
+        }
+        corner = np.array([[values[cell]] for cell in cells], np.float32)
+        corner = (
+            corner.astype(between.dtype) if (corner == corner.clip(0).round()).all() else corner
+        )
+        return np.hstack([corner, between] if is_last else [between, corner]), [int(is_last)]
+
+    def _pixel(self, cell: str, line: int, place: int) -> float:
+        if (value := as_number(cell)) is None or not -1 <= value <= 255:
+            found = f"{cell[:20]!r} in column {place + 1}"
+            raise self._fault(line, f"has {found}, which is no pixel from 0 to 255")
+        return value
+
+    def _parsed(self, lines: list[Record]) -> tuple[np.ndarray, list[list[str]]]:
         texts = [text for _, text in lines]
         pointed = texts if self.separator == "," else [text.replace(",", ".") for text in texts]
-        kind = np.float32 if any("." in text for text in pointed) else np.uint8  # far quicker
+        kind = (
+            np.float32 if any("." in text or "-" in text for text in pointed) else np.uint8
+        )  # far quicker
         how: Any = {"delimiter": self.separator, "quotechar": '"', "comments": None}
         try:
             # Before version 2.3, NumPy only warns of a cell that no byte can hold, and reads on.
             with warnings.catch_warnings(action="error", category=DeprecationWarning):
                 pixels = np.loadtxt(pointed, kind, usecols=self.pixels, ndmin=2, **how)
-            names = np.loadtxt(texts, object, usecols=self.label, ndmin=1, **how)
-            sound = len(pixels) == len(lines) and pixels.min() >= 0 and pixels.max() <= 255
+            names = np.loadtxt(texts, object, usecols=self.labels, ndmin=2, **how)
+            sound = len(pixels) == len(lines) and pixels.min() >= -1 and pixels.max() <= 255
         except ValueError:
             sound = False
         regular = all(t.count(self.separator) < self.width and t.count('"') % 2 == 0 for t in texts)
@@ -101,19 +143,15 @@ class _Table:
         values, labels = zip(*map(self._parsed_slowly, lines), strict=True)
         return np.array(values, np.float32), list(labels)
 
-    def _parsed_slowly(self, line: Record) -> tuple[list[Any], str]:
+    def _parsed_slowly(self, line: Record) -> tuple[list[float], list[str]]:
         """Only this way can say where a fault is."""
         cells = self._cells(line)
         if line[1].count('"') % 2:
             raise self._fault(line[0], "has a line break inside a cell, or a stray quotation mark")
-        if len(cells) <= max(self.pixels) or any(cells[self.width :]):
+        if len(cells) <= max(self.pixels) + self.either_end or any(cells[self.width :]):
             raise self._fault(line[0], f"has {len(cells):,} columns in place of {self.width:,}")
-        values = [as_number(cells[place]) for place in self.pixels]
-        for place, value in zip(self.pixels, values, strict=True):
-            if value is None or not 0 <= value <= 255:
-                found = f"{cells[place][:20]!r} in column {place + 1}"
-                raise self._fault(line[0], f"has {found}, which is no pixel from 0 to 255")
-        return values, "".join(cells[self.label : self.label + 1])
+        values = [self._pixel(cells[place], line[0], place) for place in self.pixels]
+        return values, ["".join(cells[place : place + 1]) for place in self.labels]
 
     def _understood(self, labels: list[str], lines: list[int]) -> list[Any]:
         """Whole numbers, if all of them are: 7, 7.0 and 7,00 are one class."""

@@ -4,6 +4,7 @@ In a process of its own it can be stopped, and TensorFlow never shares a kernel 
 """
 
 import importlib.util
+import math
 import sys
 from pathlib import Path
 from typing import Any
@@ -12,16 +13,17 @@ import numpy as np
 from PIL import ImageOps
 
 from cnn_explorable.data.download import DownloadError, probe
-from cnn_explorable.data.own.raw import SPLIT_NAMES
-from cnn_explorable.data.reading import check_size
+from cnn_explorable.data.examples import check_size
+from cnn_explorable.data.own.raw import TRAIN, split_named
 from cnn_explorable.errors import InputError
-from cnn_explorable.ink.shrinking import flattened
+from cnn_explorable.ink.input_shape import LARGEST_SIDE, image_shape
+from cnn_explorable.ink.shrinking import flattened, in_mode_for
 from cnn_explorable.ink.sources import to_picture
 
 RESULT = "set.npz"
 UNKNOWN, UNSUITABLE = 3, 4
 MAX_DOWNLOAD = 2_000_000_000
-_SIDE = 64  # larger images are kept at this size
+_SPLITS = ("train", "training", "validation", "valid", "val", "dev", "test", "testing")
 _NEEDS_TENSORFLOW = 'it needs TensorFlow. Add it with: pip install "cnn-explorable[tensorflow]"'
 
 
@@ -35,20 +37,23 @@ def export(name: str, folder: Path) -> None:
     image, label = _keys(tfds, builder.info)
     if not builder.is_prepared():
         _prepare(tfds, builder, folder / "downloads")
-    shape = builder.info.features[image].shape[:2]
-    shape = shape if all(side and side <= _SIDE for side in shape) else (_SIDE, _SIDE)
-    parts = {key: part for key, part in builder.info.splits.items() if key in SPLIT_NAMES}
+    height, width, *depth = builder.info.features[image].shape
+    channels = 1 if depth in ([], [1]) else 3
+    if not (height and width and max(height, width) <= LARGEST_SIDE):
+        height = width = LARGEST_SIDE
+    shape = image_shape((height, width, channels))
+    parts = {key: part for key, part in builder.info.splits.items() if key in _SPLITS}
     count = sum(part.num_examples for part in (parts or builder.info.splits).values())
-    check_size(name, count, count * shape[0] * shape[1])
+    check_size(name, count, count * math.prod(shape))
 
     images, labels, splits = np.empty((count, *shape), np.uint8), [], []  # type: ignore[var-annotated]
     for part in parts or builder.info.splits:
         for example in _examples(tfds, builder, part):
             if example[label] >= 0:  # a hidden label is -1
-                grey = flattened(to_picture(example[image])).convert("L")
-                images[len(labels)] = ImageOps.fit(grey, shape[::-1])
+                picture = in_mode_for(flattened(to_picture(example[image])), channels)
+                images[len(labels)] = ImageOps.fit(picture, (width, height))
                 labels.append(example[label])
-                splits.append(SPLIT_NAMES.get(part, 0))
+                splits.append(split_named(part) or TRAIN)
     names = builder.info.features[label].names
     np.savez(
         folder / RESULT,

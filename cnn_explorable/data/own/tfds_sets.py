@@ -27,7 +27,7 @@ def read_tfds(name: object) -> Raw:
     missing = f"There is no file, folder or data set called '{name}'. {built_in}"
     if not isinstance(name, str) or not _NAME.fullmatch(name):
         raise InputError(missing)
-    saved = cache_folder() / "tfds" / f"{re.sub('[/:]', '+', name)}.npz"
+    saved = cache_folder() / "tfds" / f"{re.sub('[/:]', '+', name)}.images.npz"
     if not saved.exists():
         saved.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=saved.parent) as scratch:

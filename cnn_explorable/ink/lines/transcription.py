@@ -10,6 +10,7 @@ import numpy as np
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
 from cnn_explorable.ink.framing import Framing
+from cnn_explorable.ink.input_shape import InputShape, in_every_channel
 from cnn_explorable.ink.lines.cutting import Hand, Segment, best_segments, possible_segments
 from cnn_explorable.ink.lines.page import photo_pieces
 from cnn_explorable.ink.lines.pieces import Piece, stroke_pieces, writing_size
@@ -38,8 +39,9 @@ def transcribe(
     framing: Framing,
     classes: Sequence[str],
     predict: Callable[[np.ndarray], np.ndarray],
+    shape: InputShape,
 ) -> Writing:
-    """`predict` gives (N, classes) probabilities for (N, 28, 28) images."""
+    """`predict` gives (N, classes) probabilities for images of that `shape`."""
     if source is None or (isinstance(source, Drawing) and not source):
         raise NoWritingError
     page = source if isinstance(source, Drawing) else to_picture(source, whole=True)
@@ -61,8 +63,10 @@ def transcribe(
     candidates = [run.piece for line in runs for run in line]
     if len(candidates) > _MOST_RUNS:
         raise InputError("Too much of the writing is joined up. Keep the characters apart.")
-    images = np.stack([rasterise_points(p.ink @ turn, p.spread, framing) for p in candidates])
-    answers = zip(images, predict(images), strict=True)
+    images = np.stack(
+        [rasterise_points(p.ink @ turn, p.spread, framing, shape[0]) for p in candidates]
+    )
+    answers = zip(images, predict(in_every_channel(images, shape[2])), strict=True)
 
     placed = []
     for line, (_, signs) in zip(runs, sorted_out, strict=True):

@@ -36,7 +36,7 @@ class BoundingBox(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Character:
-    """`doubt` says why it should be checked, or is "". `image` is the (28, 28) that was read.
+    """`doubt` says why it should be checked, or is "". `image` is the square that was read.
 
     A point, a comma or a minus is known by its size and place, and has no confidence and no image.
     """

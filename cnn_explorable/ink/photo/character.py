@@ -17,8 +17,8 @@ _SMALLEST_SIDE = 112
 _ENOUGH_DETAIL = 48  # pixels along the character
 
 
-def frame_photo(picture: Image.Image, framing: Framing) -> np.ndarray:
-    """The character in an L, LA, RGB or RGBA picture, as a framed float32 (28, 28) image."""
+def frame_photo(picture: Image.Image, framing: Framing, side: int) -> np.ndarray:
+    """The character in an L, LA, RGB or RGBA picture, as a framed float32 (side, side) image."""
     ink = _find_character(picture, _SEARCH_SIDE)
     rows, columns = ndimage.find_objects(ink.astype(np.uint8))[0]
     size = max(ink[rows, columns].shape)
@@ -28,7 +28,7 @@ def frame_photo(picture: Image.Image, framing: Framing) -> np.ndarray:
         )
         box = (box * max(picture.size) / max(ink.shape)).clip(0, picture.size * 2)
         ink = _find_character(picture.crop(tuple(box)), _CLOSE_UP_SIDE)
-    return _redraw(ink, framing)
+    return _redraw(ink, framing, side)
 
 
 def _find_character(picture: Image.Image, longest: int) -> np.ndarray:
@@ -67,12 +67,12 @@ def _without_alpha(colour: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     return 255 * (1 - alpha)
 
 
-def _redraw(ink: np.ndarray, framing: Framing) -> np.ndarray:
+def _redraw(ink: np.ndarray, framing: Framing, side: int) -> np.ndarray:
     """Go over the middle of each stroke with the data set's pen, whatever pen made it."""
     ink = np.pad(ink[ndimage.find_objects(ink.astype(np.uint8))[0]], 1)
     zoom = -(-2 * _SMALLEST_SIDE // max(ink.shape))  # so that a thin stroke has a middle
     middle, spread = stroke_middles(ink, zoom)
-    return rasterise_points(middle, spread, framing)
+    return rasterise_points(middle, spread, framing, side)
 
 
 def stroke_middles(ink: np.ndarray, zoom: int) -> tuple[np.ndarray, float]:

@@ -18,9 +18,11 @@ ROUNDING = 1e-6
 LARGEST_POOL = 4  # the work on patches grows with the square of the block
 
 
-def convolve_and_pool(maps: Array, kernel: Array, stride: int, padding: int, pool: int) -> Array:
+def convolve_and_pool(
+    maps: Array, kernel: Array, stride: int, margins: tuple[int, int], pool: int
+) -> Array:
     """Slide a (size, size, channels, filters) kernel; keep the largest of each `pool`² block."""
-    maps = materialise(jnp.pad(maps, [(padding, padding)] * 2 + [(0, 0)] * 2))
+    maps = materialise(jnp.pad(maps, [margins] * 2 + [(0, 0)] * 2))
     size, _, channels, _ = kernel.shape
     if stride == 1 and size > 1 and channels > 1:
         return _by_fourier(maps, kernel, pool)

@@ -1,5 +1,7 @@
 """A model's scores, with maps held as (height, width, channels, batch); see convolution.py."""
 
+from typing import Any
+
 import jax.numpy as jnp
 from jax import Array
 
@@ -15,6 +17,7 @@ from cnn_explorable.networks.layers import (
     MaxPool,
     Pool,
 )
+from cnn_explorable.networks.layers.scaling import ChannelDropout, Rescale
 from cnn_explorable.networks.model import Model
 from cnn_explorable.networks.stages import Stage
 
@@ -26,34 +29,39 @@ def scores(stages: tuple[Stage, ...], model: Model, images: Array, counted: Arra
         stage = ahead.pop(0)
         module = getattr(model, stage.name)
         match stage.layer:
-            case Conv(stride=stride, padding=padding):
+            case Conv(stride=stride, margins=margins):
                 pool = _take_pooling(ahead)
-                sums = convolve_and_pool(values, module.kernel[...], stride, padding, pool)
-                values = materialise(sums) + module.bias[...][:, None]
+                sums = convolve_and_pool(values, module.kernel[...], stride, margins, pool)
+                values = _with_bias(materialise(sums), module)
             case Dense():
-                values = dense_product(module.kernel[...], values) + module.bias[...][:, None]
+                values = _with_bias(dense_product(module.kernel[...], values), module)
             case BatchNorm():
                 values = batch_norm(module, materialise(values), counted)
                 if (pool := _take_pooling(ahead)) > 1:
                     values = max_pool(values, pool)
             case Flatten():
                 values = materialise(values).reshape(-1, batch)
-            case Pool():
+            case Pool() | Rescale() | ChannelDropout():
                 values = jnp.moveaxis(module(jnp.moveaxis(values, -1, 0)), 0, -1)
             case _:
                 values = module(values)
     return values.T
 
 
+def _with_bias(sums: Array, module: Any) -> Array:
+    return sums + module.bias[...][:, None] if module.use_bias else sums
+
+
 def _take_pooling(ahead: list[Stage]) -> int:
     """Remove a max pooling that comes next, or after activations, and give its size; else 1.
 
-    Activations keep the order of values, so pooling can go first and leave them less to do.
+    Most activations keep the order of values, so pooling can go first and leave them less to do.
     """
     for place, stage in enumerate(ahead):
-        if isinstance(stage.layer, MaxPool) and stage.layer.size <= LARGEST_POOL:
+        layer = stage.layer
+        if isinstance(layer, MaxPool) and layer.tiles and layer.size <= LARGEST_POOL:
             del ahead[place]
-            return stage.layer.size
-        if not isinstance(stage.layer, Activation):
+            return layer.size
+        if not (isinstance(layer, Activation) and layer.keeps_order):
             break
     return 1

@@ -6,12 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cnn_explorable.explain.cells import INPUT, KERNEL, Cell, Region, stage_and_source
+from cnn_explorable.explain.cells import (
+    INPUT,
+    KERNEL,
+    Cell,
+    Region,
+    reads_colours,
+    stage_and_source,
+)
 from cnn_explorable.networks.layers import Conv
-from cnn_explorable.pictures.colours import CARD, MUTED, RULE, signed_shades
+from cnn_explorable.pictures.colours import CARD, COLOUR_EDGES, MUTED, RULE, signed_shades
 from cnn_explorable.pictures.flow.column import Column, drawn_shape
 from cnn_explorable.pictures.flow.layout import PAD, Flow
 from cnn_explorable.pictures.flow.panels import Scene
+from cnn_explorable.pictures.images import colour_cells, signed_colours
 from cnn_explorable.pictures.marks import Box, Mark, Outline, Rect, Text, significant
 from cnn_explorable.pictures.tiles import Tiles, snapped
 
@@ -34,6 +42,7 @@ class Enlargement:
     def __init__(self, flow: Flow, column: Column, unit: int, backward: bool) -> None:
         self._shapes = flow.shapes
         stage, source = stage_and_source(flow.network, column.shown)
+        self._in_colour = reads_colours(stage)
         side = min(_SIDE, (flow.width - 2 * _MARGIN - _ARROW) // 2)
         pieces = [_map(stage.name, column.shape, unit, side)]
         if isinstance(stage.layer, Conv):
@@ -70,6 +79,9 @@ class Enlargement:
                 cells._replace(palette=scene.palette.tobytes()),
                 Text(x, self.rect.bottom - 6, note, 11, MUTED, "center"),
             ]
+            if self._in_colour and layer.endswith(KERNEL):  # the fourth place is free
+                marks.append(colour_cells(tiles.tile(3), signed_colours(values)))
+                marks += [Outline(tiles.tile(n), COLOUR_EDGES[n], 1.5) for n in range(3)]
             if tiles.count == 1:
                 marks.append(Outline(cells.rect, RULE, 0.5))
         for _, room in self._pieces[:-1]:

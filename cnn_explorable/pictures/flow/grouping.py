@@ -12,6 +12,7 @@ from cnn_explorable.networks.layers import (
     Flatten,
     Pool,
 )
+from cnn_explorable.networks.layers.scaling import Rescale
 from cnn_explorable.networks.stages import Stage
 
 _SLIGHT = 2  # joining layers up to this rank hides little
@@ -40,7 +41,7 @@ def grouped(stages: Sequence[Stage], roomy: int, most: int) -> list[list[Stage]]
 def _rank(before: Stage, stage: Stage) -> int | None:
     """The lower, the sooner `stage` joins the column of the one before it."""
     match before.layer, stage.layer:
-        case _, Flatten() | Dropout():
+        case (_, Flatten() | Dropout()) | (Rescale(), Conv()):
             return 0
         case Dense() | BatchNorm(), Activation():
             return 1

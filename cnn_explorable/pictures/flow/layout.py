@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from cnn_explorable.explain.cells import INPUT, KERNEL, Cell, shapes_of
-from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.stages import Stage
 from cnn_explorable.pictures.flow.column import TOUCH, Column, drawn_shape
@@ -19,6 +18,7 @@ PAD = 184  # its side, as in style.css
 HEIGHT = 392
 _GAP, _HEAD, _FOOT = 26, 38, 18
 _ROOMY, _LEAST, _MOST, _ANSWER = 104, 84, 200, 122  # widths of a column, with its gap
+_INPUT = 112  # the side of a grey image
 _TOP = 276  # downwards: the height of the pad with its buttons
 
 
@@ -29,17 +29,30 @@ class Flow:
         self.network, self.width, self.downward = network, width, width < NARROW
         self.shapes = shapes_of(network)
         stages = [stage for stage in network.stages[:-2] if stage.name in names]
+        in_colour = network.input_shape[2] == 3
         if self.downward:
-            side = SIDE * min(snapped((width - PAD - 10) / SIDE), 5)
-            self.input = Tiles(PAD + 10, 84, SIDE, 1, 1, side / SIDE)
-            self.key = Rect(PAD + 10, 88 + side, width - PAD - 10, 44)
+            room = width - PAD - 10
+            self.input = self._input(PAD + 10, 84, min(room, 330 if in_colour else 140))
+            self.key = Rect(PAD + 10, self.input.tile(0).bottom + 4 + 14 * in_colour, room, 44)
             self.columns = self._one_under_another(stages)
         else:
-            self.input = Tiles(PAD - 4 * SIDE, HEIGHT - 4 * SIDE - 2, SIDE, 1, 1, 4)
-            self.key = Rect(0, self.input.y, self.input.x - 4, 4 * SIDE)
+            top = HEIGHT - _INPUT - 2
+            self.input = (
+                self._input(0, top, PAD) if in_colour else self._input(PAD - _INPUT, top, _INPUT)
+            )
+            self.key = (
+                Rect(0, top + 84, PAD, 28) if in_colour else Rect(0, top, PAD - _INPUT - 4, _INPUT)
+            )
             self.columns = self._side_by_side(stages)
         self.height = self.columns[-1].rect.bottom
         self._by_layer = {name: column for column in self.columns for name in column.stages}
+
+    def _input(self, x: float, y: float, room: float) -> Tiles:
+        """A tile for each channel."""
+        side, _, count = self.network.input_shape
+        gap = math.ceil(side / 16) * (count > 1)
+        cell = room / (count * (side + gap) - gap)
+        return Tiles(x, y, side, count, count, snapped(cell) if cell > 2 else cell, gap)
 
     def _side_by_side(self, stages: list[Stage]) -> list[Column]:
         room = self.width - PAD - _GAP - _ANSWER
@@ -102,7 +115,7 @@ class Flow:
 
     def tile_of(self, cell: Cell) -> Rect | None:
         if cell.layer == INPUT:
-            return self.input.tile(0)
+            return self.input.tile(cell.index[2])
         column = self.column_of(cell.layer)
         return column.tile_of(map_cell(cell)) if column else None
 

@@ -10,7 +10,7 @@ from cnn_explorable.pictures.flow.enlargement import Enlargement
 from cnn_explorable.pictures.flow.layout import PAD, Flow, map_cell
 from cnn_explorable.pictures.flow.panels import Scene
 from cnn_explorable.pictures.marks import Curve, Dots, Outline, OverlayMark, Point, Rect, Veil
-from cnn_explorable.pictures.sections import highlight
+from cnn_explorable.pictures.sections import highlight, outlines_around
 
 _HIDDEN = 0.93
 
@@ -30,13 +30,13 @@ def flow_overlay(
         for column in flow.columns[:-1]
     ]
     marks += [Outline(rect, GREEN, 1) for rects in fed[:1] for rect in rects]
-    patch = _patch(flow, [cell, *{link.whole: None for link in links}], links)
+    patches = _patches(flow, [cell, *{link.whole: None for link in links}], links)
     for link in links:
-        marks += _line(flow, scene, link, patch)
+        marks += _line(flow, scene, link, patches)
     for end, tile in tiles.items():
         if end != cell and (column := flow.column_of(end.layer)) and column.shape[0] > 1:
             marks.append(Outline(tile, MUTED, 0.75))
-    marks += highlight(patch) if patch else []
+    marks += outlines_around(patches)
     return marks + _chosen(flow, cell)
 
 
@@ -81,22 +81,23 @@ def _fed(flow: Flow, pixel: Cell) -> list[list[Rect]]:
     return found
 
 
-def _patch(flow: Flow, path: list[Cell], links: list[Link]) -> Rect | None:
+def _patches(flow: Flow, path: list[Cell], links: list[Link]) -> list[Rect]:
     """The part of the input behind the first cell on the path that lies in a map."""
     for cell in path:
         if cell.layer != INPUT and len(cell.index) == 3:
             behind = [r for r in regions_behind(flow.network, cell) if r.layer == INPUT]
-            return flow.input.rect(*behind[0][1:]) if behind else None
+            regions = behind[0].in_channels(flow.input.count) if behind else []
+            return [flow.input.rect(*region[1:]) for region in regions]
     pixels = [link.part.index for link in links if link.part.layer == INPUT]
-    return flow.input.rect(pixels[-1], pixels[-1]) if pixels else None
+    return [flow.input.rect(pixel, pixel) for pixel in pixels[-1:]]
 
 
-def _line(flow: Flow, scene: Scene, link: Link, patch: Rect | None) -> list[OverlayMark]:
+def _line(flow: Flow, scene: Scene, link: Link, patches: list[Rect]) -> list[OverlayMark]:
     def rect(cell: Cell) -> Rect | None:
         if cell.layer != INPUT:
             return flow.tile_of(map_cell(cell))
         pixel = flow.input.rect(cell.index, cell.index)
-        return patch if patch and _inside(pixel, patch) else pixel
+        return next((patch for patch in patches if _inside(pixel, patch)), pixel)
 
     one, other = rect(link.whole), rect(link.part)
     if one is None or other is None:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cnn_explorable.explain.cells import INPUT, maps_of
+from cnn_explorable.ink.input_shape import CHANNEL_NAMES, blank_image
 from cnn_explorable.networks.layers import Activation, Conv, Dense
+from cnn_explorable.networks.layers.scaling import Rescale
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
 from cnn_explorable.pictures.colours import (
@@ -18,11 +20,11 @@ from cnn_explorable.pictures.colours import (
     PANEL,
     RULE,
     colour_of,
-    ink_shades,
     signed_shades,
 )
 from cnn_explorable.pictures.flow.column import Column, gap_between_maps
 from cnn_explorable.pictures.flow.layout import PAD, Flow
+from cnn_explorable.pictures.images import image_cells
 from cnn_explorable.pictures.marks import (
     Box,
     Cells,
@@ -50,7 +52,7 @@ class Scene(NamedTuple):
     palette: np.ndarray
     verdict: tuple[str, str]  # a title for the last column, and a figure
     write_score: Callable[[float], str]
-    image: np.ndarray | None  # the ink. Without it, the input shows its values
+    image: np.ndarray | None  # without it, the input shows its values
     blank: bool = False
 
     def colour(self, share: float) -> str:
@@ -63,7 +65,8 @@ def reading_scene(network: Network, reading: Reading | None) -> Scene:
     if reading:
         verdict = f"Answer: {reading.label}", f"{percent(reading.confidence)} sure"
     write = partial(number, decimals=1)
-    return Scene(values, PALETTE, verdict, write, values(INPUT)[..., 0], blank=not reading)
+    image = reading.image if reading else blank_image(network.input_shape)
+    return Scene(values, PALETTE, verdict, write, image, blank=not reading)
 
 
 def flow_panels(flow: Flow, scene: Scene) -> list[Panel]:
@@ -81,19 +84,26 @@ def flow_panels(flow: Flow, scene: Scene) -> list[Panel]:
 
 def _input(flow: Flow, scene: Scene) -> Panel:
     tile, values = flow.input.tile(0), scene.values(INPUT)
+    tiles, title, bottom = flow.input, "What it sees", tile.bottom
+    marks: list[Mark]
     if scene.image is None:
         title, shades = "Its gradient", signed_shades(values, np.abs(values).max())
+        marks = [tiles.mosaic(shades)._replace(palette=scene.palette.tobytes())]
+    elif tiles.count == 1:
+        marks = [image_cells(tile, scene.image, flow.network.reads_photographs)]
     else:
-        title, shades = "What it sees", ink_shades(scene.image)[..., None]
-    cells = flow.input.mosaic(shades)._replace(palette=scene.palette.tobytes())
+        marks = [*tiles.channels(scene.image)]
+    for channel, name in enumerate(CHANNEL_NAMES if tiles.count > 1 else ()):
+        bottom = tile.bottom + 16
+        marks.append(Text(tiles.tile(channel).middle[0], bottom - 4, name, 11, MUTED, "center"))
     title = title if flow.width - tile.x > 84 else "Input"
-    marks: list[Mark] = [cells, Text(tile.x, tile.y - 6, title, 13, bold=True)]
+    marks.append(Text(tile.x, tile.y - 6, title, 13, bold=True))
     if not flow.downward:
-        return Panel(Rect(tile.x, tile.y - 20, PAD - tile.x, tile.height + 20), marks)
+        return Panel(Rect(tile.x, tile.y - 20, PAD - tile.x, bottom - tile.y + 20), marks)
     room = flow.width - tile.x  # the answer is far below, so it is repeated beside the pad
     for y, words, size in zip((26, 46), scene.verdict, (18, 13), strict=True):
         marks.append(Text(tile.x, y, words, size, bold=size > 13).fitted(room, 11).within(room))
-    return Panel(Rect(tile.x, 0, room, tile.bottom), marks)
+    return Panel(Rect(tile.x, 0, room, bottom), marks)
 
 
 def _key(room: Rect, palette: np.ndarray) -> Panel:
@@ -101,6 +111,9 @@ def _key(room: Rect, palette: np.ndarray) -> Panel:
     marks: list[Mark] = [Cells(bar, LEGEND, SIGNED_RAMP.tobytes(), palette.tobytes())]
     for share, sign in ((0.06, "−"), (0.5, "0"), (0.94, "+")):
         marks.append(Text(bar.x + share * bar.width, bar.bottom + 12, sign, 11, MUTED, "center"))
+    if room.width >= PAD and room.height < 40:  # under the three colours
+        for row, line in enumerate(["Each map has its", "own scale."]):
+            marks.append(Text(bar.right + 10, bar.bottom + 13 * row, line, 11, MUTED))
     lines = ["Each map", "has its own", "scale. Lines", "are the", "largest parts", "of a sum."]
     for row, line in enumerate(lines if room.height > 100 else []):
         marks.append(Text(room.x, bar.bottom + 32 + 13 * row, line, 11, MUTED))
@@ -125,8 +138,13 @@ def _head(column: Column, scene: Scene) -> Panel:
 
 def _title(column: Column) -> str:
     """With the layer that has the weights, if the column shows one that comes after it."""
-    first, shown = next(iter(column.stages.values())), column.stages[column.shown]
-    if shown == first or not isinstance(first.layer, Conv | Dense):
+    shown = column.stages[column.shown]
+    first = next((s for s in column.stages.values() if not isinstance(s.layer, Rescale)), shown)
+    if (
+        shown == first
+        or isinstance(shown.layer, Rescale)
+        or not isinstance(first.layer, Conv | Dense)
+    ):
         return words_for(shown).title
     after = words_for(shown).title if isinstance(shown.layer, Activation) else shown.layer.prefix
     return f"{first.layer.prefix.capitalize()}, {after}"

@@ -1,8 +1,10 @@
 """A network as a diagram: each layer's output drawn to its shape, with its name and its cost."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 
+from cnn_explorable.ink.input_shape import image_shape
 from cnn_explorable.networks.layers import Activation, Conv, Pool, Shape
 from cnn_explorable.networks.stages import Stage, shape_text
 from cnn_explorable.pictures.colours import BLUE, INK, MUTED, ORANGE, PAPER
@@ -15,7 +17,7 @@ _ROW, _FIGURE = 168, 92
 _TINTS = {ORANGE: "#fbe6d8", BLUE: "#dde9f7", MUTED: PAPER}
 
 
-def diagram(stages: Sequence[Stage]) -> Picture:
+def diagram(stages: Sequence[Stage], finding: str = "") -> Picture:
     """An activation shares a column with the layer before it, whose shape it keeps."""
     columns: list[list[Stage]] = [[]]  # the first is the input
     for stage in stages:
@@ -51,12 +53,14 @@ def diagram(stages: Sequence[Stage]) -> Picture:
         if place < len(columns) - 1:
             arrow = min(x + pitch / 2, WIDTH - 8)
             marks.append(Text(arrow, top + _FIGURE / 2 + 5, "→", 13, MUTED, "center"))
-    return Picture.of(WIDTH, HEADING + rows * _ROW, marks)
+    bottom, lines = HEADING + rows * _ROW, textwrap.wrap(finding, 145)
+    marks += [Text(0, bottom + 14 + 17 * n, line, 12).fitted(WIDTH) for n, line in enumerate(lines)]
+    return Picture.of(WIDTH, bottom + 18 * len(lines), marks)
 
 
 def _labels(column: list[Stage], shape: Shape) -> list[str]:
     if not column:
-        return ["Input", shape_text(shape[:2])]
+        return ["Input", shape_text(image_shape(shape))]
     first = column[0]
     names = ", ".join(stage.name for stage in column)
     if isinstance(first.layer, Pool):

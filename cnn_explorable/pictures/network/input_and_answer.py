@@ -1,11 +1,15 @@
 """The two ends of a network: the image that it sees, and its answer."""
 
+import math
+
 import numpy as np
 
 from cnn_explorable.explain.cells import INPUT, Cell, Region
-from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.input_shape import InputShape, image_shape
 from cnn_explorable.networks.results import Reading
-from cnn_explorable.pictures.colours import INK, MUTED, ORANGE, PANEL, ink_shades
+from cnn_explorable.networks.stages import shape_text
+from cnn_explorable.pictures.colours import INK, MUTED, ORANGE, PANEL, PAPER
+from cnn_explorable.pictures.images import image_cells
 from cnn_explorable.pictures.marks import Box, Mark, Panel, Rect, Text, percent
 from cnn_explorable.pictures.sections import HEADING, heading
 from cnn_explorable.pictures.tiles import Tiles, snapped
@@ -15,23 +19,39 @@ _BARS = 118
 
 
 class InputSection:
-    def __init__(self, x: float) -> None:
-        self.tiles = Tiles(x, HEADING, SIDE, 1, 1, SQUARE / SIDE)
-        self.bottom = HEADING + SQUARE
-        head = Rect(x, 0, SQUARE, HEADING)
-        self._heading = Panel(head, heading(head, "What it sees", "28 × 28, from 0 to 1"))
+    """With `split`, an image in colour lies beside its red, green and blue."""
+
+    def __init__(self, x: float, shape: InputShape, split: bool = False) -> None:
+        self.shape, self.bottom = shape, HEADING + SQUARE
+        side, gap = shape[0], math.ceil(shape[0] / 16)
+        self.tiles = Tiles(x, HEADING, side, 1, 1, SQUARE / side)
+        if split and shape[2] == 3:
+            cell = SQUARE / (2 * side + gap)
+            self.tiles = Tiles(x, HEADING, side, 3, 2, cell, gap, gap * cell)
+        self._square, head = Rect(x, HEADING, SQUARE, SQUARE), Rect(x, 0, SQUARE, HEADING)
+        note = shape_text(image_shape(shape)) + (", from 0 to 1" if shape[2] == 1 else ", 0 to 1")
+        self._heading = Panel(head, heading(head, "What it sees", note))
 
     def panels(self, reading: Reading | None) -> list[Panel]:
-        image = reading.image if reading else np.zeros((SIDE, SIDE))
-        cells = self.tiles.mosaic(ink_shades(image)[..., None])
-        return [self._heading, Panel(cells.rect, [cells])]
+        if reading is None:
+            marks: list[Mark] = [Box(self._square, PAPER)]
+        elif self.tiles.count == 1:
+            marks = [image_cells(self._square, reading.image, reading.is_photograph)]
+        else:
+            marks = [
+                *self.tiles.channels(reading.image),
+                image_cells(self.tiles.tile(3), reading.image),
+            ]
+        return [self._heading, Panel(self._square, marks)]
 
     def cell_at(self, x: float, y: float) -> Cell | None:
         index = self.tiles.index_at(x, y)
         return Cell(INPUT, index) if index else None
 
     def rect(self, region: Region) -> Rect | None:
-        return self.tiles.rect(region.first, region.last) if region.layer == INPUT else None
+        if region.layer != INPUT:
+            return None
+        return self.tiles.rect((*region.first[:2], region.first[2] % self.tiles.count), region.last)
 
 
 class AnswerSection:

@@ -5,14 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from cnn_explorable.explain.arithmetic import Arithmetic
-from cnn_explorable.explain.cells import INPUT, KERNEL, Cell, regions_ahead, stage_and_source
+from cnn_explorable.explain.cells import (
+    INPUT,
+    KERNEL,
+    Cell,
+    reads_colours,
+    regions_ahead,
+    stage_and_source,
+)
+from cnn_explorable.ink.input_shape import CHANNEL_NAMES
 from cnn_explorable.networks.layers import Conv, Dense
 from cnn_explorable.networks.network import Network
-from cnn_explorable.pictures.equations import Part, rounded_term, term
+from cnn_explorable.pictures.equations import Part, Term, term
 from cnn_explorable.pictures.marks import Picture, number, percent
-from cnn_explorable.pictures.network.layer_names import words_for
+from cnn_explorable.pictures.network.layer_names import pixel_word, words_for
 from cnn_explorable.pictures.network.strip import Working, equation_room, strip
-from cnn_explorable.pictures.network.worked_sums import sum_over_maps, worked_sum
+from cnn_explorable.pictures.network.worked_sums import plus_bias, sum_over_maps, worked_sum
 from cnn_explorable.pictures.rounding import rounded
 from cnn_explorable.pictures.sections import WIDTH
 
@@ -36,6 +44,11 @@ def caption(network: Network, cell: Cell) -> tuple[str, str, str]:
     layer, index = cell
     place = "row {}, column {}".format(*index) if len(index) > 1 else f"value {index[0]:,}"
     if layer == INPUT:
+        if network.input_shape[2] == 3:
+            colour = CHANNEL_NAMES[index[2]]
+            return f"Pixel, {colour}", place, f"How much {colour} is here: 0 is none and 1 is full."
+        if network.reads_photographs:
+            return "Pixel", place, "How light it is here: 0 is black and 1 is white."
         return "Pixel", place, "How much ink is here: 0 is paper and 1 is ink."
     if layer.endswith(KERNEL):
         title = f"{layer.removesuffix(KERNEL)}, filter {index[3]}"
@@ -53,17 +66,26 @@ def caption(network: Network, cell: Cell) -> tuple[str, str, str]:
 def _parts(network: Network, arithmetic: Arithmetic, room: float) -> Sequence[Part]:
     (layer, index), terms = arithmetic.cell, arithmetic.terms
     if layer == INPUT:
-        ink = term("ink", np.array(arithmetic.value), scale=None)
+        unit = pixel_word(network, index[2])
+        ink = term(unit, np.array(arithmetic.value), scale=None, unit=unit)
         return [*_what_it_feeds(network, arithmetic.cell), ink]
     if layer.endswith(KERNEL):
         name = f"weights for map {index[2]}" if index[2] else "weights"
+        if reads_colours(stage_and_source(network, layer.removesuffix(KERNEL))[0]):
+            name = f"weights for {CHANNEL_NAMES[index[2]]}"
         return [term(name, terms["weights"], marked=index[:2])]
     stage, source = stage_and_source(network, layer)
     if isinstance(stage.layer, Conv) and stage.input_shape[-1] > 1:
-        bias = rounded(terms["bias"], 2)
-        sums = sum_over_maps(terms["inputs"], terms["weights"], arithmetic.value, room - 80, bias)
-        return [*sums, "+", rounded_term("bias", bias, 2)]
-    return worked_sum(stage, source, arithmetic)
+        bias = rounded(terms.get("bias", 0), 2)
+        names = CHANNEL_NAMES if reads_colours(stage) else ()
+        look = {"scale": None} if source == INPUT else {}
+        sums = sum_over_maps(
+            terms["inputs"], terms["weights"], arithmetic.value, room - 80, bias, names, **look
+        )
+        return [*sums, *plus_bias(terms, bias)]
+    unit = pixel_word(network, 0)  # of any pixels that are shown
+    parts = worked_sum(stage, source, arithmetic)
+    return [part._replace(unit=unit) if isinstance(part, Term) else part for part in parts]
 
 
 def _what_it_feeds(network: Network, pixel: Cell) -> list[str]:

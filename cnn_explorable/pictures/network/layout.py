@@ -7,6 +7,7 @@ import numpy as np
 
 from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.colours import INK, RULE
+from cnn_explorable.pictures.images import image_cells
 from cnn_explorable.pictures.marks import Line, Outline, Picture, Rect
 from cnn_explorable.pictures.network.input_and_answer import SQUARE, AnswerSection, InputSection
 from cnn_explorable.pictures.network.maps import MapSection
@@ -21,9 +22,8 @@ PEN_WIDTH = 0.055  # of the pad's side
 def ends_sheet(network: Network) -> Sheet:
     """What lies beside the pad: the input and the answer."""
     width, answer = BESIDE, SQUARE + 2 * GUTTER
-    return Sheet(
-        width, [InputSection(GUTTER), AnswerSection(network.classes, answer, width - answer)]
-    )
+    seen = InputSection(GUTTER, network.input_shape, split=True)
+    return Sheet(width, [seen, AnswerSection(network.classes, answer, width - answer)])
 
 
 def layers_sheet(network: Network, shown: Collection[str]) -> Sheet:
@@ -50,10 +50,17 @@ def layers_sheet(network: Network, shown: Collection[str]) -> Sheet:
     return Sheet(WIDTH, sections)
 
 
-def pad_picture(title: str, strokes: list[np.ndarray], side: float = SQUARE) -> Picture:
-    """The pad, with strokes from the unit square."""
+def pad_picture(
+    title: str,
+    strokes: list[np.ndarray],
+    side: float = SQUARE,
+    photograph: np.ndarray | None = None,
+) -> Picture:
+    """The pad, with strokes from the unit square, or the `photograph` that is in its place."""
     whole, paper = Rect(0, 0, side, HEADING + side), Rect(0, HEADING, side, side)
     points = [[(x * side, HEADING + y * side) for x, y in stroke.tolist()] for stroke in strokes]
     marks = [*heading(whole, title, ""), Outline(paper.grown(-1), RULE, 1)]
+    if photograph is not None:
+        return Picture.of(side, whole.height, [*marks, image_cells(paper, photograph, True)])
     ink = [Line(stroke, INK, side * PEN_WIDTH) for stroke in points]
     return Picture.of(whole.width, whole.height, [*marks, *ink])

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from cnn_explorable.explain.cells import KERNEL, Cell, Region
+from cnn_explorable.explain.cells import KERNEL, Cell, Region, reads_colours
 from cnn_explorable.networks.layers import Conv
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
 from cnn_explorable.networks.stages import Stage
 from cnn_explorable.pictures.colours import MUTED, signed_shades
+from cnn_explorable.pictures.images import colour_cells, signed_colours
 from cnn_explorable.pictures.marks import Cells, Mark, Panel, Rect, Text, number
 from cnn_explorable.pictures.network.layer_names import words_for
 from cnn_explorable.pictures.sections import HEADING, SIGNED_RAMP, WIDTH, heading, legend
@@ -48,7 +49,10 @@ class MapSection:
             placed = replace(sample, x=tile.x + max(indent, 0), y=tile.y - above)
             self._filters.append(placed)
             room = Rect(tile.x, placed.y, self.tiles.pitch, above)
-            self._fixed.append(Panel(room, [placed.mosaic(shades[..., channel])]))
+            marks: list[Mark] = [placed.mosaic(shades[..., channel])]
+            if reads_colours(self.stage):  # the fourth place is free
+                marks.append(colour_cells(placed.tile(3), signed_colours(kernel[..., channel])))
+            self._fixed.append(Panel(room, marks))
 
     def panels(self, reading: Reading | None) -> list[Panel]:
         tiles = self.tiles

@@ -1,5 +1,6 @@
 """Each kind of layer's arithmetic for one cell, as the terms and signs of an equation."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,7 @@ from cnn_explorable.networks.layers import (
     Pool,
     SoftmaxLayer,
 )
+from cnn_explorable.networks.layers.scaling import Rescale
 from cnn_explorable.networks.stages import Stage
 from cnn_explorable.pictures.equations import Part, Product, Term, WeightedSum, rounded_term, term
 from cnn_explorable.pictures.marks import number, percent
@@ -48,6 +50,10 @@ def worked_sum(stage: Stage, source: str, arithmetic: Arithmetic) -> list[Term |
             return [term(f"{source}, map {channel}, row {row}, column {column}", terms["input"])]
         case BatchNorm():
             return _batch_norm(terms, value, source)
+        case Rescale():
+            return _rescale(
+                layer.of_channel(arithmetic.cell.index[-1]), terms["input"], value, source
+            )
         case SoftmaxLayer():
             return _softmax(terms, value)
         case Activation():
@@ -58,7 +64,7 @@ def worked_sum(stage: Stage, source: str, arithmetic: Arithmetic) -> list[Term |
 
 def _convolution(terms: dict[str, np.ndarray], value: float, source: str) -> list[Term | str]:
     patch, weights = terms["inputs"][..., 0], terms["weights"][..., 0]
-    written = WeightedSum.giving(value, patch, weights, terms["bias"])
+    written = WeightedSum.giving(value, patch, weights, terms.get("bias", 0))
     ink = {"scale": None} if source == INPUT else {}
     grids: list[Term | str] = [
         _exact("patch", written.inputs, **ink),
@@ -66,31 +72,45 @@ def _convolution(terms: dict[str, np.ndarray], value: float, source: str) -> lis
         _exact("weights", written.weights),
         "=",
     ]
-    bias: list[Term | str] = ["+", _exact("bias", written.bias)]
+    bias = plus_bias(terms, written.bias)
     if len(patch) > 3:  # no room for a sum of its own
         caption = f"products, which sum to {digits(float(written.sum))}"
         return [*grids, _exact(caption, written.products), *bias]
     return [*grids, _exact("products", written.products), "→", _exact("sum", written.sum), *bias]
 
 
+def plus_bias(terms: dict[str, np.ndarray], bias: np.ndarray) -> list[Term | str]:
+    return ["+", _exact("bias", bias)] if "bias" in terms else []
+
+
 def sum_over_maps(
-    patches: np.ndarray, weights: np.ndarray, result: float, room: float, bias: Any = 0, **look: Any
+    patches: np.ndarray,
+    weights: np.ndarray,
+    result: float,
+    room: float,
+    bias: Any = 0,
+    names: Sequence[str] = (),
+    **look: Any,
 ) -> list[Part]:
     """Each map's patch times its weights, as many of the largest as fit, and the rest together.
 
-    They are rounded so that with the `bias`, which is rounded already, they give `result`.
+    Maps with `names`, which are the colours, all show, in their order. The parts are rounded so
+    that with the `bias`, which is rounded already, they give `result`.
     """
     total = float(rounded(result, 2) - bias)
     if number(total + float(bias)) != number(result):  # rounded twice, it crossed a half
         total += np.sign(result - total - bias) / 100
     exact = (patches * weights).sum(axis=(0, 1))
     sums, count = adding_up_to(total, exact, 2), min(max(int(room - 58) // 116, 3), STRONGEST)
-    shown = np.argsort(-np.abs(exact), kind="stable")[:count]
+    shown = np.arange(len(names)) if names else np.argsort(-np.abs(exact), kind="stable")[:count]
     parts: list[Part] = []
     for channel in shown:
-        patch = term("", patches[..., channel], scale=np.abs(patches).max(), **look)
+        name = names[channel] if names else f"map {channel}"
+        patch = term("", patches[..., channel], scale=np.abs(patches).max(), unit=name)._replace(
+            **look
+        )
         kernel = term("", weights[..., channel], scale=np.abs(weights).max())
-        parts += ["+", Product(f"map {channel}: {digits(sums[channel])}", patch, kernel)]
+        parts += ["+", Product(f"{name}: {digits(sums[channel])}", patch, kernel)]
     if len(sums) > count:
         rest = rounded_term(f"other {len(sums) - count}", total - sums[shown].sum(), 2, **look)
         parts += ["+", rest]
@@ -101,12 +121,12 @@ def _dense(terms: dict[str, np.ndarray], value: float, source: str) -> list[Term
     top = terms["strongest"]
     inputs, weights = terms["inputs"][top, None], terms["weights"][top, None]
     rest = np.delete(terms["products"], top).sum(dtype=float)
-    written = WeightedSum.giving(value, inputs, weights, terms["bias"], rest)
+    written = WeightedSum.giving(value, inputs, weights, terms.get("bias", 0), rest)
     return [
         *(_exact(f"strongest of {source}", written.inputs), "×"),
         *(_exact("weights", written.weights), "=", _exact("products", written.products), "+"),
         _exact(f"the other {len(terms['inputs']) - len(top):,}", written.rest),
-        *("+", _exact("bias", written.bias)),
+        *plus_bias(terms, written.bias),
     ]
 
 
@@ -122,6 +142,14 @@ def _batch_norm(terms: dict[str, np.ndarray], value: float, source: str) -> list
         *("(", _exact(source, x), "−", _exact("usual value", mean), ") ÷"),
         *(_exact("usual spread", spread), "×", _exact("scale", scale), "+", _exact("shift", shift)),
     ]
+
+
+def _rescale(
+    numbers: tuple[float, float], before: Any, value: float, source: str
+) -> list[Term | str]:
+    written = WeightedSum.giving(value, before, *numbers)
+    offset: list[Term | str] = ["+", _exact("offset", written.bias)] if numbers[1] else []
+    return [_exact(source, written.inputs), "×", _exact("scale", written.weights), *offset]
 
 
 def _softmax(terms: dict[str, np.ndarray], value: float) -> list[Term | str]:

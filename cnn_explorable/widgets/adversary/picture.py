@@ -2,12 +2,13 @@
 
 from cnn_explorable.explain.adversary import Attack
 from cnn_explorable.networks.results import Reading
-from cnn_explorable.pictures.colours import INK, MUTED, ORANGE, PANEL, ink_shades, signed_shades
+from cnn_explorable.pictures.colours import INK, MUTED, ORANGE, PANEL, signed_shades
+from cnn_explorable.pictures.images import colour_cells, image_cells, signed_colours
 from cnn_explorable.pictures.marks import Box, Cells, Mark, Picture, Rect, Text, percent
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
 from cnn_explorable.pictures.sections import HEADING, SIGNED_RAMP, heading, legend
 
-_CELL, _SIDE, _PITCH, _ROW = 5, 140, 168, 196
+_SIDE, _PITCH, _ROW = 140, 168, 196
 _ANSWER = GUTTER + 2 * _PITCH + _SIDE + 18
 
 
@@ -34,16 +35,24 @@ def outcome_words(attack: Attack, blank: bool) -> str:
 
 def _row(attack: Attack, changed: Reading, top: float, title: str, note: str) -> list[Mark]:
     original, y = attack.original, top + HEADING
-    change = signed_shades(changed.image - original.image, attack.size)
+    change = changed.image - original.image
     marks = heading(Rect(GUTTER, top, BESIDE - GUTTER, HEADING), title, note)
-    for place, shades in enumerate((ink_shades(original.image), change, ink_shades(changed.image))):
-        marks.append(Cells.at(GUTTER + place * _PITCH, y, shades, _CELL))
+    first, middle, last = (Rect(GUTTER + n * _PITCH, y, _SIDE, _SIDE) for n in range(3))
+    marks.append(image_cells(first, original.image, original.is_photograph))
+    if change.ndim == 3:
+        marks.append(colour_cells(middle, signed_colours(change)))
+    else:
+        marks.append(Cells(middle, len(change), signed_shades(change, attack.size).tobytes()))
+    marks.append(image_cells(last, changed.image, original.is_photograph))
     for place, sign in enumerate("+=", 1):
         marks.append(Text(GUTTER + place * _PITCH - 14, y + 76, sign, 18, MUTED, "center"))
     below, before = y + _SIDE + 15, f"{original.label}, {percent(original.confidence)}"
     marks.append(Text(GUTTER, below, f"read as {before}", 12).within(_SIDE + 14))
     ends = f"−{attack.size:.3f}", f"+{attack.size:.3f}"
-    marks += legend(GUTTER + _PITCH + _SIDE + 2, below, *ends, SIGNED_RAMP)
+    if change.ndim == 3:
+        marks.append(Text(middle.x, below, f"grey is 0; up to ±{attack.size:.3f}", 11, MUTED))
+    else:
+        marks += legend(middle.right + 2, below, *ends, SIGNED_RAMP)
     marks.append(Text(GUTTER + 2 * _PITCH, below, "the result", 12, MUTED))
     return marks + _answer(attack, changed, y)
 

@@ -11,7 +11,7 @@ from PIL import Image
 
 from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.explain.adversary import Attack, attack, from_blank_paper
-from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.input_shape import blank_image, image_shape
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
 from cnn_explorable.pictures.marks import SHARPNESS, Picture, percent
@@ -67,6 +67,8 @@ class Adversary(InputWidget):
 
     def adapt(self, network: Network) -> None:
         self.target = self.target if self.target in network.classes else ""
+        if self._sent and self._sent[0].shape != image_shape(network.input_shape):
+            self._sent = None
 
     def pictures(self) -> list[Picture]:
         classes, image = self.network.classes, self._original_image()
@@ -109,7 +111,7 @@ class Adversary(InputWidget):
         return self.reading.image if self.reading else None
 
     def _original(self) -> Reading:
-        image = np.zeros((SIDE, SIDE)) if self._blank else self._original_image()
+        image = blank_image(self.network.input_shape) if self._blank else self._original_image()
         return self.network.read(image, frame=False)
 
     def _target_for(self, original: Reading) -> str:

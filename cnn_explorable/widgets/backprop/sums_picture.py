@@ -27,12 +27,14 @@ from cnn_explorable.networks.layers import (
     Pool,
     ReLU,
 )
+from cnn_explorable.networks.layers.scaling import Rescale
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
 from cnn_explorable.pictures.colours import GRADIENTS
 from cnn_explorable.pictures.equations import Part, WeightedSum, rounded_term, term
 from cnn_explorable.pictures.marks import number, percent, significant
 from cnn_explorable.pictures.network.inspector import caption
+from cnn_explorable.pictures.network.layer_names import pixel_word
 from cnn_explorable.pictures.network.strip import Working
 from cnn_explorable.pictures.network.worked_sums import sum_over_maps
 from cnn_explorable.pictures.rounding import rounded
@@ -83,6 +85,9 @@ class GradientSums:
         if isinstance(layer, Dense):
             rule = f"{stage.name}’s gradients come back through its weights, transposed."
             return rule, _dense(stage.name, ahead, derivatives, value)
+        if isinstance(layer, Pool) and layer.step < layer.size:
+            rule = "It lies in several blocks, and gets a part from each."
+            return rule, _dense(stage.name, ahead.ravel(), derivatives.ravel(), value, "its part")
         place = nearest_ahead(self.network, cell).index
         rule, name = _words(layer, bool(derivatives[place]))
         name, own_unit = _unit_for(name, derivatives[place])
@@ -106,7 +111,7 @@ class GradientSums:
         row, column, channel, own = cell.index
         ahead = self.gradients.layers[stage.name][..., own] / unit
         whole = gradient_of(self.gradients, cell.layer)[:, :, channel, own] / unit
-        ink = {"scale": None} if source == INPUT else {}
+        ink = {"scale": None, "unit": pixel_word(self.network, channel)} if source == INPUT else {}
         return "What the weight met × the map’s gradient, added up over the map.", [
             *(term(f"{source}, under it", inputs, small=True, **ink), "×"),
             *(term("map’s gradient", ahead, palette=GRADIENTS, small=True), "="),
@@ -115,11 +120,13 @@ class GradientSums:
         ]
 
 
-def _dense(name: str, ahead: np.ndarray, weights: np.ndarray, value: float) -> list[Part]:
+def _dense(
+    name: str, ahead: np.ndarray, weights: np.ndarray, value: float, caption: str = "weights"
+) -> list[Part]:
     products = ahead * weights
     top = np.argsort(-np.abs(products), kind="stable")[:STRONGEST]
     rest = np.delete(products, top).sum()
-    caption, unit = _unit_for("weights", weights[top])
+    caption, unit = _unit_for(caption, weights[top])
     written = WeightedSum.giving(value, ahead[top, None] * unit, weights[top, None] / unit, 0, rest)
     return [
         _gradient(f"gradients in {name}", written.inputs),
@@ -151,6 +158,8 @@ def _words(layer: Layer, passes: bool) -> tuple[str, str]:
             return "Only the winner of each block gets its gradient.", name
         case Pool():
             return "Each cell of a block gets an equal part of its gradient.", "its part"
+        case Rescale():
+            return "It is scaled just as the value was on the way forward.", "scale"
         case BatchNorm():
             return "It is scaled just as the value was on the way forward.", "scale ÷ spread"
     return "The value went on unchanged, so its gradient comes back unchanged.", "a copy"

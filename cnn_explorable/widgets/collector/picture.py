@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.input_shape import SIDE, USUAL_SHAPE
 from cnn_explorable.networks.results import Reading
 from cnn_explorable.pictures.colours import CARD, INK, MUTED, ORANGE, RULE, ink_shades
 from cnn_explorable.pictures.marks import (
@@ -92,4 +92,6 @@ def unanswered(reading: Reading | None, *lines: str) -> Picture:
     area = Rect(x, 0, BESIDE - x, HEADING + SQUARE)
     words = [Text(x, HEADING + 46 + 24 * n, line, 16, MUTED) for n, line in enumerate(lines)]
     answer = Panel(area, [*heading(area, "Its answer", ""), *words])
-    return Picture(BESIDE, area.height + 4, [*InputSection(GUTTER).panels(reading), answer], [])
+    return Picture(
+        BESIDE, area.height + 4, [*InputSection(GUTTER, USUAL_SHAPE).panels(reading), answer], []
+    )

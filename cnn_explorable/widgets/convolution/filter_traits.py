@@ -9,8 +9,8 @@ import traitlets
 
 from cnn_explorable.errors import InputError
 from cnn_explorable.explain.sliding import PRESETS, Slide, learned_filters
-from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.networks.network import Network
+from cnn_explorable.widgets.core.checks import checked_channels
 from cnn_explorable.widgets.core.listening import listen, muted
 from cnn_explorable.widgets.core.widget import InputWidget
 
@@ -27,6 +27,7 @@ class FilterTraits(InputWidget):
     bias = traitlets.CFloat(0).tag(redraw=True)
     stride = traitlets.CInt(1).tag(redraw=True)
     padding = traitlets.CInt(0).tag(redraw=True)
+    channel = traitlets.CInt(0, help="Of an image in colour: 0 is red.").tag(redraw=True)
 
     _learned: list[Slide]
 
@@ -36,10 +37,18 @@ class FilterTraits(InputWidget):
         listen(self, self._edited, ["weights", "bias"])
 
     def adapt(self, network: Network) -> None:
-        self._learned = learned_filters(network)
+        self.channel = min(self.channel, network.input_shape[2] - 1)
+        self._learned = learned_filters(network, self.channel)
+        if self.filter not in (*PRESETS, OWN, *range(len(self._learned))) or (
+            len(self.weights) > self._side + 2 * self.padding  # the new image is smaller
+        ):
+            self.filter = "top"
         if isinstance(self.filter, int):
-            self.filter = self.filter if self.filter < len(self._learned) else "top"
             self._load()
+
+    @property
+    def _side(self) -> int:
+        return self.network.input_shape[0]
 
     def _most(self, name: str) -> int:
         return max([_MOST, *(getattr(slide, name) for slide in self._learned[:1])])
@@ -48,7 +57,7 @@ class FilterTraits(InputWidget):
     def _load(self, _: object = None) -> None:
         if self.filter == OWN:
             self._own = self._own or {"weights": self.weights, "bias": self.bias}
-            least_padding = math.ceil((len(self._own["weights"]) - SIDE) / 2)
+            least_padding = math.ceil((len(self._own["weights"]) - self._side) / 2)
             traits = {"padding": max(self.padding, least_padding), **self._own}
         elif isinstance(self.filter, int):  # with the layer's stride and padding, so the map is its
             learned = self._learned[self.filter]
@@ -86,8 +95,12 @@ class FilterTraits(InputWidget):
         if grid.ndim != 2 or not 0 < len(grid) == grid.shape[1]:
             raise InputError("weights must be a square of numbers, such as [[-1, 1, 0]] * 3.")
         _check_numbers("weights", grid)
-        _check_fit(len(grid), self.padding)
+        _check_fit(len(grid), self._side + 2 * self.padding)
         return tuple(map(tuple, grid.tolist()))
+
+    @traitlets.validate("channel")
+    def _existing(self, proposal: Any) -> int:
+        return checked_channels("channel", [proposal.value], self.network.input_shape[2], 1)[0]
 
     @traitlets.validate("bias")
     def _finite(self, proposal: Any) -> float:
@@ -102,7 +115,7 @@ class FilterTraits(InputWidget):
         if not least <= proposal.value <= most:
             raise InputError(f"{name} must be from {least} to {most}, not {proposal.value}.")
         if name == "padding":
-            _check_fit(len(self.weights), proposal.value)
+            _check_fit(len(self.weights), self._side + 2 * proposal.value)
         return proposal.value
 
 
@@ -111,6 +124,6 @@ def _check_numbers(name: str, values: np.ndarray | float) -> None:
         raise InputError(f"{name} must lie within ±{LARGEST_WEIGHT:,.0f}.")
 
 
-def _check_fit(size: int, padding: int) -> None:
-    if size > SIDE + 2 * padding:
+def _check_fit(size: int, room: int) -> None:
+    if size > room:
         raise InputError(f"A {size} × {size} window does not fit the image. Add padding.")

@@ -5,22 +5,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from cnn_explorable.explain.sliding import Slide
-from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.pictures.colours import (
     CLEAR,
     GREYS,
     MUTED,
     PALETTE,
     RULE,
-    ink_shades,
     signed_shades,
 )
 from cnn_explorable.pictures.equations import Term, WeightedSum, equation, number_grid, term
+from cnn_explorable.pictures.images import plane_cells
 from cnn_explorable.pictures.marks import Box, Cells, Mark, Panel, Picture, Rect, Text, number
 from cnn_explorable.pictures.network.input_and_answer import SQUARE
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
 from cnn_explorable.pictures.rounding import digits
-from cnn_explorable.pictures.sections import HEADING, SIGNED_RAMP, WIDTH, heading, highlight, legend
+from cnn_explorable.pictures.sections import (
+    HEADING,
+    SIGNED_RAMP,
+    WIDTH,
+    heading,
+    highlight,
+    legend,
+    pixel_legend,
+)
 from cnn_explorable.pictures.tiles import Tiles, snapped
 
 Place = tuple[int, int]
@@ -47,7 +54,7 @@ class SlideLayout:
             return Tiles(x, y, side, 1, 1, snapped(room / side))
 
         return cls(
-            square(GUTTER, HEADING, SIDE + 2 * slide.padding, SQUARE),
+            square(GUTTER, HEADING, len(slide.image) + 2 * slide.padding, SQUARE),
             square(GUTTER + SQUARE + 20, HEADING + 16, len(slide.weights), _FILTER),
             square(BESIDE - SQUARE, HEADING, slide.side, SQUARE),
         )
@@ -65,8 +72,13 @@ class SlideLayout:
         return None
 
 
-def slide_picture(slide: Slide, place: Place, weight: Place, whole: bool, grey: bool) -> Picture:
-    """Unless `whole`, the map is drawn only as far as `place`. `weight` is the one to edit."""
+def slide_picture(
+    slide: Slide, place: Place, weight: Place, whole: bool, grey: bool, unit: str
+) -> Picture:
+    """Unless `whole`, the map is drawn only as far as `place`. `weight` is the one to edit.
+
+    A pixel is an amount of `unit`: "ink", "light" or a colour.
+    """
     layout, size, bottom = SlideLayout.of(slide), len(slide.weights), HEADING + SQUARE + _FOOT
     columns = [
         (layout.image.x, SQUARE),
@@ -74,7 +86,7 @@ def slide_picture(slide: Slide, place: Place, weight: Place, whole: bool, grey: 
         (layout.map.x, SQUARE),
     ]
     parts = [
-        _image(slide, layout.image),
+        _image(slide, layout.image, unit),
         _filter(slide, layout.filter, grey),
         _map(slide, layout.map, None if whole else place),
     ]
@@ -91,14 +103,14 @@ def slide_picture(slide: Slide, place: Place, weight: Place, whole: bool, grey: 
     return Picture(BESIDE, bottom, panels, [line for rect in marked for line in highlight(rect)])
 
 
-def _image(slide: Slide, tiles: Tiles) -> list[Mark]:
-    x, y = tiles.x, HEADING + SQUARE + 15
-    marks = heading(Rect(x, 0, SQUARE, HEADING), "Image", "28 × 28 · drag the window")
-    shades = np.pad(ink_shades(slide.image), slide.padding, constant_values=CLEAR)
-    marks += [Box(tiles.tile(0), RULE), tiles.mosaic(shades[..., None])]
+def _image(slide: Slide, tiles: Tiles, unit: str) -> list[Mark]:
+    x, y, side = tiles.x, HEADING + SQUARE + 15, len(slide.image)
+    marks = heading(Rect(x, 0, SQUARE, HEADING), "Image", f"{side} × {side} · drag the window")
+    inner = tiles.tile(0).grown(-slide.padding * tiles.cell)
+    marks += [Box(tiles.tile(0), RULE), plane_cells(inner, slide.image, unit)]
     if slide.padding:
         marks += [Box(Rect(x, y - 9, 10, 10), RULE), Text(x + 15, y, "added zeros", 11, MUTED)]
-    return marks + legend(x + SQUARE, y, "0", "1 ink", ink_shades(np.linspace(0, 1, 25)))
+    return marks + pixel_legend(x + SQUARE, y, "0", unit)
 
 
 def _filter(slide: Slide, tiles: Tiles, grey: bool) -> list[Mark]:
@@ -130,7 +142,7 @@ def _map(slide: Slide, tiles: Tiles, until: Place | None) -> list[Mark]:
     return marks + legend(x + SQUARE, y, number(-scale), number(scale), SIGNED_RAMP)
 
 
-def sum_picture(slide: Slide, place: Place, grey: bool, tall: bool) -> Picture:
+def sum_picture(slide: Slide, place: Place, grey: bool, tall: bool, unit: str) -> Picture:
     """The products under the window, and their sum. `tall` leaves room for 5 × 5 of them."""
     patch, size = slide.patches[place], len(slide.weights)
     written = WeightedSum.giving(slide.map[place], patch, slide.weights, slide.bias)
@@ -143,12 +155,14 @@ def sum_picture(slide: Slide, place: Place, grey: bool, tall: bool) -> Picture:
         caption = f"products, which sum to {digits(float(written.sum))}"
         products, total = products._replace(caption=caption), []
     parts: list[Term | str] = [
-        *(term("patch", written.inputs, scale=None, exact=True), "×", weights, "="),
+        *(term("patch", written.inputs, scale=None, exact=True, unit=unit), "×", weights, "="),
         *(products, *total, "+"),
         term("bias", written.bias, scale=strongest, exact=True),
     ]
     middle, width = room.y + room.height / 2, 156
-    fits = f"({SIDE} + 2 × {slide.padding} − {size}) // {slide.stride} + 1 = {slide.side}"
+    fits = (
+        f"({len(slide.image)} + 2 × {slide.padding} − {size}) // {slide.stride} + 1 = {slide.side}"
+    )
     marks = [
         Text(0, middle - 24, "One cell of the map", 14, bold=True),
         Text(0, middle - 6, "row {}, column {}".format(*place), 12),

@@ -17,8 +17,8 @@ _COLUMNS, _MOST = 32, 128
 class FilterPresets:
     """`slots` says where each choice lies: a preset's name, or a learned filter's index."""
 
-    def __init__(self, learned: list[Slide], layer: str) -> None:
-        self._learned, self._layer, self._count = learned[:_MOST], layer, len(learned)
+    def __init__(self, learned: list[Slide], about: str) -> None:
+        self._learned, self._about, self._count = learned[:_MOST], about, len(learned)
         self.slots: dict[str | int, Rect] = {
             name: Rect(place * _PITCH + 2, HEADING, _PRESET + 4 + _MAP, _MAP)
             for place, name in enumerate(PRESETS)
@@ -65,8 +65,8 @@ class FilterPresets:
         if not self._count:
             return "none: this network does not begin with a convolution"
         if self._count > _MOST:
-            return f"{self._layer} · filters 0 to {_MOST - 1}; the menu has all {self._count:,}"
-        return f"{self._layer} · the filters that this network slides over the image"
+            return f"conv1 · filters 0 to {_MOST - 1}; the menu has all {self._count:,}"
+        return self._about
 
 
 def _kernel(weights: np.ndarray, rect: Rect, palette: bytes) -> list[Mark]:

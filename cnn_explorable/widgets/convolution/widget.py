@@ -8,10 +8,12 @@ import numpy as np
 import traitlets
 
 from cnn_explorable.errors import InputError
+from cnn_explorable.explain.cells import INPUT, maps_of
 from cnn_explorable.explain.sliding import PRESETS, Slide, learned_filters
-from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.input_shape import CHANNEL_NAMES
 from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.marks import Picture, Point, number
+from cnn_explorable.pictures.network.layer_names import pixel_word
 from cnn_explorable.widgets.convolution.filter_traits import OWN, FilterTraits
 from cnn_explorable.widgets.convolution.picture import SlideLayout, slide_picture, sum_picture
 from cnn_explorable.widgets.convolution.presets_picture import FilterPresets
@@ -47,6 +49,7 @@ class Convolution(FilterTraits):
     def __init__(self, source: Any = None, *, filter: str | int = "top", **options: Any) -> None:
         super().__init__(source, **options)
         self._menu = Choice("filter", self.state, partial(setattr, self, "filter"))
+        self._channels = Choice("colour", self.state, partial(setattr, self, "channel"))
         self._value, self._bias = _number_box("weight"), _number_box("bias")
         self._steps = {
             name: ipywidgets.BoundedIntText(min=least, description=name)
@@ -65,7 +68,7 @@ class Convolution(FilterTraits):
             *(self.control(name, box) for name, box in self._steps.items()),
             self.control("whole", ipywidgets.Checkbox(description="whole map")),
             ipywidgets.Box().add_class("cx-break"),
-            *(self._menu, self._value, self._bias),
+            *(self._channels, self._menu, self._value, self._bias),
             self.control(
                 "grey", ipywidgets.Checkbox(description="weights in black, grey and white")
             ),
@@ -78,7 +81,7 @@ class Convolution(FilterTraits):
 
     @property
     def slide(self) -> Slide:
-        image = self.reading.image if self.reading else np.zeros((SIDE, SIDE))
+        image = maps_of(self.network, self.reading, INPUT)[..., self.channel]
         return Slide(image, np.array(self.weights), self.bias, self.stride, self.padding)
 
     @property
@@ -88,14 +91,17 @@ class Convolution(FilterTraits):
 
     def adapt(self, network: Network) -> None:
         self._learned = learned_filters(network)
+        self._channels.layout.display = None if network.input_shape[2] == 3 else "none"
         for name, box in self._steps.items():
             box.max = self._most(name)
         super().adapt(network)
-        self._presets = FilterPresets(self._learned, network.stages[0].name)
+        self._presets = FilterPresets(self._learned, _about_learned(network, self.channel))
         learned = [(f"learned {index}", index) for index in range(len(self._learned))]
         self._named = [*zip(PRESETS, PRESETS, strict=True), *learned]
 
     def pictures(self) -> list[Picture]:
+        self.cached("channel", self.channel, partial(self.adapt, self.network))
+        self._channels.offer(zip(CHANNEL_NAMES, range(3), strict=True), self.channel)
         slide, size = self.slide, len(self.weights)
         self.position = stepped(self.position, (0, 0), slide.side)
         self.weight = stepped(self.weight, (0, 0), size)
@@ -107,13 +113,14 @@ class Convolution(FilterTraits):
         self._value.description = "weight [{}, {}]".format(*self.weight)
         presets = self.cached(
             "presets",
-            (self.reading, self.grey),
+            (self.reading, self.grey, self.channel),
             lambda: self._presets.panels(slide.image, self.grey),
         )
+        unit = pixel_word(self.network, self.channel)
         tall = max([size, *(len(each.weights) for each in self._learned[:1])]) > 3
         return [
-            slide_picture(slide, self.position, self.weight, self.whole, self.grey),
-            sum_picture(slide, self.position, self.grey, tall),
+            slide_picture(slide, self.position, self.weight, self.whole, self.grey, unit),
+            sum_picture(slide, self.position, self.grey, tall, unit),
             self._presets.picture(presets, self.filter),
         ]
 
@@ -197,6 +204,14 @@ class Convolution(FilterTraits):
         if not 1 <= proposal.value <= _FASTEST:
             raise InputError(f"speed must be from 1 to {_FASTEST}, not {proposal.value}.")
         return proposal.value
+
+
+def _about_learned(network: Network, channel: int) -> str:
+    """What the learned filters are."""
+    words = "conv1 · the filters that this network slides over the image"
+    if network.input_shape[2] == 3:
+        words = f"conv1 · the weights for {CHANNEL_NAMES[channel]}; a filter adds up all three"
+    return words + (" · rescaled for pixels of 0 to 1" if network.stages[0].name != "conv1" else "")
 
 
 def _number_box(name: str) -> ipywidgets.FloatText:

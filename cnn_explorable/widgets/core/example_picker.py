@@ -6,8 +6,9 @@ import ipywidgets
 import numpy as np
 
 from cnn_explorable.data.examples import Dataset, Examples
+from cnn_explorable.data.sampling import images_to_pick
 from cnn_explorable.errors import InputError
-from cnn_explorable.networks.default_data import NO_DATA, built_in_set, data_for
+from cnn_explorable.networks.default_data import NO_DATA, built_in_set, data_for, fitted
 from cnn_explorable.widgets.core.listening import fill, listen
 from cnn_explorable.widgets.core.state import State
 
@@ -37,7 +38,7 @@ class ExamplePicker(ipywidgets.HBox):
 
     @property
     def data(self) -> Dataset | Examples | None:
-        return self.state.data if self._data is None else self._data
+        return fitted(self.state.data if self._data is None else self._data, self.state.network)
 
     def pick(self, *, label: str | None = None, index: int | None = None) -> None:
         """Show the image at `index`, or a random one; with `label`, among that class only."""
@@ -52,8 +53,7 @@ class ExamplePicker(ipywidgets.HBox):
         if index is not None and not 0 <= index < len(rows):
             raise InputError(f"There is no image {index}. Choose from 0 to {len(rows) - 1:,}.")
         row = int(self._rng.choice(rows) if index is None else rows[index])
-        caption = f"{title} {row}, labelled {examples.classes[examples.labels[row]]}"
-        self.state.show(examples.images[row] / 255, frame=False, caption=caption)
+        self.state.show_from(examples, row, title)
         fill(self._index, value=row)
 
     def examples(self) -> tuple[Examples, str]:
@@ -61,11 +61,7 @@ class ExamplePicker(ipywidgets.HBox):
         data = data_for(self.state.network, None) if self.data is None else self.data
         if data is None:
             raise InputError(NO_DATA)
-        return (
-            (data.test, f"{data.title}, test image")
-            if isinstance(data, Dataset)
-            else (data, "Image")
-        )
+        return images_to_pick(data)
 
     def _list_classes(self, _: object = None) -> None:
         network, data = self.state.network, self.data

@@ -17,7 +17,6 @@ from cnn_explorable.pictures.flow.layout import PAD, Flow, map_cell
 from cnn_explorable.pictures.flow.overlay import enlarged, flow_overlay, hidden
 from cnn_explorable.pictures.flow.panels import Scene, flow_panels
 from cnn_explorable.pictures.marks import SHARPNESS, OverlayMark, Picture, Point
-from cnn_explorable.pictures.network.layout import pad_picture
 from cnn_explorable.pictures.png import stacked
 from cnn_explorable.pictures.sections import WIDTH
 from cnn_explorable.widgets.core.cell_selection import CellSelection
@@ -89,7 +88,7 @@ class FlowWidget(CellSelection):
         kept = self._enlargement
         flow = self._flow if self._flow.width == WIDTH else self._resized(WIDTH)
         pictures, self._enlargement = self.pictures_with(flow), kept
-        pad = pad_picture(self.pad.paper.title, self.pad.strokes, PAD)
+        pad = self.pad.still(PAD)
         return stacked(pictures, note, scale, inset=(pad, 0))
 
     def say(self, sentence: str) -> None:

@@ -1,18 +1,22 @@
 """The pad and its buttons, and the square one that draws into a state."""
 
+import base64
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import ipywidgets
 import numpy as np
 import traitlets
+from PIL import Image
 
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
 from cnn_explorable.ink.glyphs import in_unit_square
-from cnn_explorable.ink.image import to_image
 from cnn_explorable.ink.sources import MAX_BYTES
-from cnn_explorable.pictures.network.layout import PEN_WIDTH
+from cnn_explorable.pictures.marks import Picture
+from cnn_explorable.pictures.network.input_and_answer import SQUARE
+from cnn_explorable.pictures.network.layout import PEN_WIDTH, pad_picture
+from cnn_explorable.pictures.png import png_bytes
 from cnn_explorable.widgets.core.files import Upload
 from cnn_explorable.widgets.core.jobs import Jobs
 from cnn_explorable.widgets.core.listening import fill, listen
@@ -80,15 +84,23 @@ class PadInput(ipywidgets.Box):
 
 
 class CharacterPad(PadInput):
-    """Draws into `state`, and shows the drawing that it holds."""
+    """Draws into `state`, and shows the drawing that it holds. For photographs, it shows those."""
 
     def __init__(self, state: State, jobs: Jobs) -> None:
         self.state, self._jobs = state, jobs
         self._drawn: Drawing | None = None  # what this pad last gave the state
         super().__init__(state, self._draw, self._read_photo, state.show_example)
-        self.add_class("cx-pad")
+        self._photograph = ipywidgets.HTML().add_class("cx-photograph")
+        self.add_class("cx-pad").children += (self._photograph,)
         state.watch(self._follow, ["reading", "network"])
         self._follow()
+
+    def still(self, side: float = SQUARE) -> Picture:
+        return pad_picture(self.paper.title, self.strokes, side, self._seen_photograph())
+
+    def _seen_photograph(self) -> np.ndarray | None:
+        reading = self.state.reading
+        return reading.image if reading and reading.is_photograph else None
 
     def _draw(self, drawing: PadDrawing) -> None:
         self._drawn = drawing
@@ -108,16 +120,23 @@ class CharacterPad(PadInput):
                 state.show(content, caption=name, framed=image)
 
         self.show_working(True)
-        self._jobs.attempt(
-            "upload", lambda: to_image(content, state.network.framing), done, refused
-        )
+        self._jobs.attempt("upload", lambda: state.network.image_of(content), done, refused)
 
     def _follow(self, _: object = None) -> None:
-        source = self.state.source
-        self.paper.title = f"Draw {_kind(self.state.network.classes)}"
+        source, network, seen = self.state.source, self.state.network, self._seen_photograph()
+        switch_class(self, "cx-photographs", network.reads_photographs)
+        self._photograph.value = "" if seen is None else _image_tag(seen)
+        drawing = f"Draw {_kind(network.classes)}"
+        self.paper.title = "A photograph" if network.reads_photographs else drawing
         if source is None or source is not self._drawn:
             strokes = as_on_pad(source) if isinstance(source, Drawing) and source else []
             self.put(strokes, sample=self.state.reading is not None)
+
+
+def _image_tag(image: np.ndarray) -> str:
+    content = png_bytes(Image.fromarray(np.rint(255 * image).astype(np.uint8)))
+    address = f"data:image/png;base64,{base64.b64encode(content).decode()}"
+    return f'<img alt="The photograph" src="{address}">'
 
 
 def _kind(classes: tuple[str, ...]) -> str:

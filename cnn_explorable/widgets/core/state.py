@@ -9,9 +9,14 @@ import numpy as np
 import traitlets
 
 from cnn_explorable.data.examples import Dataset, Examples
+from cnn_explorable.data.resizing import resized_image
+from cnn_explorable.data.sampling import images_to_pick
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
 from cnn_explorable.ink.glyphs import CHARACTERS, forms
+from cnn_explorable.ink.sample_scene import sample_scene
+from cnn_explorable.ink.sources import content_of
+from cnn_explorable.networks.default_data import fitted
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
 from cnn_explorable.widgets.core.checks import checked_data
@@ -62,8 +67,9 @@ class State(traitlets.HasTraits):
     ) -> None:
         """Read anything that `Network.read` takes. Bad input raises, and changes nothing.
 
-        `framed` is the source's 28×28 image, if that has been worked out already.
+        `framed` is the source's image, if that has been worked out already.
         """
+        source = content_of(source)  # a file may be closed before it is read again
         blank = source is None or (isinstance(source, Drawing) and not source)
         seen = source if framed is None else framed
         reading = None if blank else self.network.read(seen, frame=frame and framed is None)
@@ -78,22 +84,44 @@ class State(traitlets.HasTraits):
 
     def show_example(self) -> None:
         """The next of the built-in drawings: each class in turn, then their other forms."""
+        if self.network.reads_photographs:
+            return self._show_photograph()
         classes = [name for name in self.network.classes if name in CHARACTERS] or ["A", "7"]
         classes.sort(key=lambda name: name not in "A7")  # their straight strokes teach best
         lap, place = divmod(self._next_example, len(classes))
         self._next_example += 1
         choices = [*forms(classes[place]), *forms(classes[place].swapcase())]
         caption = "Showing an example. Draw your own on the pad."
-        self.show(choices[lap % len(choices)], caption=caption)
+        return self.show(choices[lap % len(choices)], caption=caption)
+
+    def show_from(self, examples: Examples, row: int, title: str) -> None:
+        """One of a set's images, which is framed already."""
+        caption = f"{title} {row}, labelled {examples.classes[examples.labels[row]]}"
+        self.show(examples.images[row] / 255, frame=False, caption=caption)
+
+    def _show_photograph(self) -> None:
+        """The next of the data's or, without any, one that is made up."""
+        examples, title = (
+            images_to_pick(fitted(self.data, self.network)) if self.data else (None, "")
+        )
+        if not examples:
+            return self.show(sample_scene(), caption="A made-up picture. Press Photo for your own.")
+        rows = np.random.default_rng(0).permutation(len(examples))
+        self._next_example += 1
+        return self.show_from(examples, int(rows[self._next_example % len(rows)]), title)
 
     @traitlets.observe("network")
     def _read_again(self, change: Any) -> None:
         self.problem = ""
         if self.reading is None:
             return
-        same = not self._frame or change.old.framing == self.network.framing  # photos are slow
-        source = self.reading.image if same else self.source
-        self.set_trait("reading", self.network.read(source, frame=not same))
+        network, old, image = self.network, change.old, self.reading.image
+        alike = (old.framing, old.input_shape) == (network.framing, network.input_shape)
+        if self._frame and not alike:  # only then, since photos are slow
+            image = network.image_of(self.source)
+        elif old.input_shape != network.input_shape:
+            image = resized_image(np.rint(255 * image).astype(np.uint8), network.input_shape) / 255
+        self.set_trait("reading", network.read(image, frame=False))
 
     def reported(self, action: Callable[..., None]) -> Callable[..., None]:
         """`action` as a callback. Its error shows in the widget, in place of the last one."""

@@ -13,7 +13,6 @@ from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
 from cnn_explorable.pictures.marks import SHARPNESS, Picture, Point
 from cnn_explorable.pictures.network.input_and_answer import SQUARE, InputSection
-from cnn_explorable.pictures.network.layout import pad_picture
 from cnn_explorable.pictures.png import stacked
 from cnn_explorable.pictures.sections import WIDTH, Sheet
 from cnn_explorable.widgets.core.card import Card, Problem
@@ -167,7 +166,7 @@ class InputWidget(Card):
             self.cached("adapted", None, lambda: self.adapt(self.network))
             show_all(list(zip(self._views, self.pictures(), strict=True)))
             if self.pad is None:
-                sheet = Sheet(SQUARE, [InputSection(0)])
+                sheet = Sheet(SQUARE, [InputSection(0, self.network.input_shape)])
                 self._input.show(sheet.picture(sheet.panels(self.reading), None))
             self.describe(self.state.stale or self.summary())
 
@@ -177,7 +176,7 @@ class InputWidget(Card):
 
     def picture(self, note: str = "", scale: float = SHARPNESS) -> Image.Image:
         pad, (first, *others) = self.pad, self.still_pictures()
-        left = pad_picture(pad.paper.title, pad.strokes) if pad else self._input.picture
+        left = pad.still() if pad else self._input.picture
         first = first._replace(height=max(first.height, left.height + 4))
         return stacked([first, Picture.of(WIDTH, 0, []), *others], note, scale, inset=(left, 0))
 

@@ -6,10 +6,10 @@ import textwrap
 import numpy as np
 
 from cnn_explorable.explain.projection import Projection
-from cnn_explorable.pictures.colours import CARD, GREEN, INK, MUTED, RULE, ink_shades
+from cnn_explorable.pictures.colours import CARD, GREEN, INK, MUTED, RULE
+from cnn_explorable.pictures.images import image_cells
 from cnn_explorable.pictures.marks import (
     Box,
-    Cells,
     Dots,
     Mark,
     Outline,
@@ -65,12 +65,14 @@ def plane_panel(projection: Projection | None, points: np.ndarray, note: str) ->
     return Panel(area, marks)
 
 
-def image_panel(title: str, image: np.ndarray | None, lines: list[str], source: str) -> Panel:
+def image_panel(
+    title: str, image: np.ndarray | None, lines: list[str], source: str, photograph: bool
+) -> Panel:
     """With the `source` of the dots, and a key to the marks, below it."""
     x, room = _SIDE.x, _SIDE.width
     marks = heading(_SIDE, title, "")
     if image is not None:
-        marks.append(Cells.at(x, HEADING, ink_shades(image), 4.5))
+        marks.append(image_cells(Rect(x, HEADING, 126, 126), image, photograph))
     marks += [Text(x, 170 + 17 * row, line, 12).within(room) for row, line in enumerate(lines)]
     marks += _paragraph(source, 226)
     key: dict[str, list[Mark]] = {

@@ -77,9 +77,7 @@ class Embedding(InputWidget):
         if self.examples is None:
             raise InputError(NO_DATA)
         (row,) = checked_channels("row", [row], len(self.examples), 1)
-        label = self.examples.classes[self.examples.labels[row]]
-        caption = f"Dot {row}, labelled {label}"
-        self.state.show(self.examples.images[row] / 255, frame=False, caption=caption)
+        self.state.show_from(self.examples, row, "Dot")
 
     def adapt(self, network: Network) -> None:
         data = data_for(network, None) if self.data is None else self.data
@@ -108,7 +106,7 @@ class Embedding(InputWidget):
         overlay = plane_overlay(own, None if row is None or not shown else self._points[row])
         panels = [
             self.cached("plane", (shown, self._points.tobytes()), plane),
-            image_panel(*self._about(), self._title),
+            image_panel(*self._about(), self._title, self.network.reads_photographs),
         ]
         return [Picture(BESIDE, HEIGHT, panels, overlay)]
 

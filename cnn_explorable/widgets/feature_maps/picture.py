@@ -65,7 +65,7 @@ class ChosenMaps:
         ]
 
     def _heading(self, peak: float) -> list[Mark]:
-        title, note = "Input", "this network makes no maps, so this is the only one"
+        title, note = "Input", "this network makes no maps of its own"
         if self.layer != INPUT:
             stage, source = stage_and_source(self.network, self.layer)
             title, note, _ = words_for(stage)

@@ -145,7 +145,7 @@ class FeatureMaps(LayerSelection):
         if after != self.layer:
             rows.append(ChosenMaps(network, after, self.maps, shared, rows[0].bottom + 2))
         overlay = Overlay(network, after, self.overlaid, shared, Rect(x, 0, BESIDE - x, SQUARE))
-        top = Sheet(BESIDE, [InputSection(GUTTER), overlay])
+        top = Sheet(BESIDE, [InputSection(GUTTER, network.input_shape), overlay])
         self._sheets = {_TOP: top, _LARGE: Sheet(WIDTH, rows)}
         self._panels = {n: sheet.panels(self.reading) for n, sheet in self._sheets.items()}
         self._thumbnails = thumbnails(maps_of(network, self.reading, self.layer), self.maps)

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from cnn_explorable.ink.input_shape import CHANNEL_NAMES
 from cnn_explorable.pictures.colours import CARD, GREEN, INK, MUTED, signed_shades, text_colour_on
+from cnn_explorable.pictures.images import colour_cells, signed_colours
 from cnn_explorable.pictures.marks import (
     Box,
     Mark,
@@ -39,11 +41,16 @@ def filter_tiles(kernel: np.ndarray, x: float, y: float, room: float) -> Tiles:
 class Gallery:
     """Both kernels are (rows, columns, maps read, filters). Each filter has its own scale."""
 
-    def __init__(self, untrained: np.ndarray, own: np.ndarray, layer: str, title: str) -> None:
+    def __init__(
+        self, untrained: np.ndarray, own: np.ndarray, layer: str, title: str, in_colour: bool
+    ) -> None:
         size, _, depth, self.count = own.shape
-        self.columns = 8 if depth == 1 or size <= 3 else 6
+        self._in_colour = in_colour
+        self.columns = 8 if depth == 1 or size <= 3 or in_colour else 6
         self._pitch = (_HALF + 7) / self.columns
-        self._tiles = tiles = filter_tiles(own, 0, 0, self._pitch - 7)
+        self._tiles = tiles = filter_tiles(
+            own[:, :, :1] if in_colour else own, 0, 0, self._pitch - 7
+        )
         self._width = tiles.columns * tiles.pitch - tiles.cell
         self._height = tiles.rows * tiles.pitch - tiles.cell
         self.bottom = self.rect(self.count - 1).bottom + _LABEL + 24
@@ -54,6 +61,9 @@ class Gallery:
         foot = Rect(0, self.bottom - 22, WIDTH, 22)
         hint = "Point at a filter; click to keep it; click it again to switch it off or on."
         key = legend(WIDTH, foot.y + 16, "−n", "+n, with n under each filter", SIGNED_RAMP)
+        if in_colour:
+            words = "In colour: grey is 0, and the number under each filter is its largest weight."
+            key = [Text(WIDTH, foot.y + 16, words, 11, MUTED, "right")]
         self._fixed = [
             Panel(left, heading(left, "Untrained", "a fresh draw of random weights, to compare")),
             Panel(right, heading(right, title, note)),
@@ -83,9 +93,13 @@ class Gallery:
     def _panel(self, kernel: np.ndarray, channel: int, half: int, off: bool = False) -> Panel:
         rect, weights = self.rect(channel, half), kernel[..., channel]
         scale, y = float(np.abs(weights).max()), rect.bottom + 13
-        shades = signed_shades(weights, scale * (5 if off else 1))
+        if self._in_colour:
+            cells = colour_cells(rect, signed_colours(weights * (not off)))
+        else:
+            shades = signed_shades(weights, scale * (5 if off else 1))
+            cells = replace(self._tiles, x=rect.x, y=rect.y).mosaic(shades)
         marks: list[Mark] = [
-            replace(self._tiles, x=rect.x, y=rect.y).mosaic(shades),
+            cells,
             Text(rect.x, y, str(channel), 10, bold=True),
             Text(rect.right, y, number(scale), 9.5, MUTED, "right"),
         ]
@@ -96,7 +110,7 @@ class Gallery:
         return Panel(rect._replace(height=rect.height + _LABEL), marks)
 
 
-def large_filter(kernel: np.ndarray, channel: int, off: bool) -> list[Panel]:
+def large_filter(kernel: np.ndarray, channel: int, off: bool, in_colour: bool) -> list[Panel]:
     """Lies beside the pad, with its weights written out where they fit."""
     weights, tiles = kernel[..., channel], filter_tiles(kernel, GUTTER, HEADING, SQUARE)
     scale, head = float(np.abs(weights).max()), Rect(GUTTER, 0, SQUARE + 8, HEADING)
@@ -105,7 +119,12 @@ def large_filter(kernel: np.ndarray, channel: int, off: bool) -> list[Panel]:
     marks += legend(GUTTER + SQUARE, 17, number(-scale), number(scale), SIGNED_RAMP)
     marks.append(tiles.mosaic(shades))
     below = tiles.tile(tiles.count - 1).bottom + 17
-    if tiles.count > 1 and below < HEADING + SQUARE - 3:
+    if in_colour:  # the fourth place is free
+        marks.append(colour_cells(tiles.tile(3), signed_colours(weights)))
+        for place, name in enumerate((*CHANNEL_NAMES, "together")):
+            label = Text(tiles.tile(place).x + 4, tiles.tile(place).y + 12, name, 11)
+            marks += [Box(Rect(label.x - 4, label.y - 12, label.width + 8, 16), CARD), label]
+    elif tiles.count > 1 and below < HEADING + SQUARE - 3:
         words = f"a kernel for each of the {tiles.count} maps it reads"
         marks.append(Text(GUTTER, below, words, 11, MUTED))
     if tiles.count == 1 and tiles.side <= _MOST_NUMBERED:

@@ -9,9 +9,9 @@ from cnn_explorable.pictures.colours import (
     MUTED,
     ORANGE,
     PANEL,
-    ink_shades,
     signed_shades,
 )
+from cnn_explorable.pictures.images import image_cells
 from cnn_explorable.pictures.marks import Box, Cells, Mark, Outline, Panel, Rect, Text, number
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading
 from cnn_explorable.pictures.tiles import Tiles, snapped
@@ -53,14 +53,16 @@ def ideal_panel(patch: Patch) -> Panel:
 
 
 def _patch(patch: Patch, x: float) -> list[Mark]:
-    (image, region, value), shades = patch, ink_shades(patch.image)
+    image, region, value, photograph = patch
     tiles = Tiles(x, _LOWER, len(image), 1, 1, _SIDE / len(image))
-    marks: list[Mark] = [tiles.mosaic(shades[..., None])]
+    marks: list[Mark] = [image_cells(tiles.tile(0), image, photograph)]
     marks.append(Text(x + _SIDE / 2, HEIGHT - 11, number(value), 11, INK, "center"))
     if region:
         _, first, last = region
-        part = shades[first[0] : last[0] + 1, first[1] : last[1] + 1]
-        marks.append(Cells.at(x, _UPPER, part, snapped(_SIDE / max(part.shape))))
+        part = image[first[0] : last[0] + 1, first[1] : last[1] + 1]
+        (rows, columns), cell = part.shape[:2], _SIDE / max(part.shape[:2])
+        cell = snapped(cell) if cell > 2 else cell
+        marks.append(image_cells(Rect(x, _UPPER, columns * cell, rows * cell), part, photograph))
         marks.append(Outline(tiles.rect(first, last), GREEN, 1.5))
     return marks
 

@@ -8,7 +8,7 @@ import traitlets
 from PIL import Image
 
 from cnn_explorable.data.examples import Dataset, Examples
-from cnn_explorable.explain.cells import maps_of
+from cnn_explorable.explain.cells import maps_of, reads_colours
 from cnn_explorable.explain.filters import Off, convolutions, ideal_patch, switched_off
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
@@ -57,7 +57,7 @@ class FilterGallery(InputWidget):
         if layer is not None:
             self.layer = layer
         self._filter_is_of = ""  # the layer
-        self._untrained = Network(self.network.layers, self.network.classes)
+        self._untrained = self.network.with_layers(self.network.layers, self.network.classes)
         self._measurer = FilterMeasurer(self.jobs, self.redraw)
         self._layers = Choice("Layer", self.state, lambda name: setattr(self, "layer", name))
         self._switch = self.button("", self._toggle)
@@ -87,7 +87,7 @@ class FilterGallery(InputWidget):
     def adapt(self, network: Network) -> None:
         self._measurer.use(self.data)
         if network.stages != self._untrained.stages:
-            self._untrained, self.off = Network(network.layers, network.classes), {}
+            self._untrained, self.off = network.with_layers(network.layers, network.classes), {}
         if self.layer not in (names := list(convolutions(network))):
             self.layer = next(iter(names), "")
         self._answer = AnswerSection(
@@ -110,7 +110,7 @@ class FilterGallery(InputWidget):
         self._switch.description = (
             f"Switch filter {self.filter} {'on' if self.filter in off else 'off'}"
         )
-        top.panels.extend(large_filter(kernel, shown, shown in off))
+        top.panels.extend(large_filter(kernel, shown, shown in off, self._in_colour()))
         return [top, self._strip(shown), self._gallery.picture(off, self.filter, self.pointed)]
 
     def summary(self) -> str:
@@ -152,7 +152,7 @@ class FilterGallery(InputWidget):
         self._filter_is_of, self.pointed = self.layer, None
         untrained = np.asarray(self._untrained.weights[self.layer]["kernel"])
         title = "Trained" if self.network.training else "This network"
-        return Gallery(untrained, kernel, self.layer, title)
+        return Gallery(untrained, kernel, self.layer, title, self._in_colour())
 
     def _read_with_filters_off(self) -> Reading | None:
         if self.reading and self.off:
@@ -186,6 +186,9 @@ class FilterGallery(InputWidget):
             accuracy_panel(rows, "measuring…" if measurable else "needs labels"),
         ]
         return Picture(WIDTH, HEIGHT, panels, [])
+
+    def _in_colour(self) -> bool:
+        return reads_colours(convolutions(self.network)[self.layer])
 
     def _shown(self) -> int:
         return self.filter if self.pointed is None else self.pointed

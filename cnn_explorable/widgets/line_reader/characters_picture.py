@@ -1,10 +1,10 @@
 """One line's characters as the network saw them, each with its label and confidence."""
 
 from cnn_explorable.ink.lines.writing import Character, TextLine
-from cnn_explorable.pictures.colours import GREEN, INK, MUTED, ORANGE, PANEL, ink_shades
+from cnn_explorable.pictures.colours import GREEN, INK, MUTED, ORANGE, PANEL
+from cnn_explorable.pictures.images import image_cells
 from cnn_explorable.pictures.marks import (
     Box,
-    Cells,
     Mark,
     Outline,
     Panel,
@@ -25,7 +25,7 @@ def place_at(x: float, chosen: int) -> int:
 
 
 def line_picture(line: TextLine | None, chosen: tuple[int, int]) -> Picture:
-    """Each character's 28×28 image, over its label and confidence."""
+    """Each character's image, over its label and confidence."""
     whole, (number, place) = Rect(0, 0, WIDTH, HEADING + _TILE + 44), chosen
     if line is None:
         return Picture.of(WIDTH, whole.height, heading(whole, "What it sees", "nothing yet"))
@@ -54,4 +54,4 @@ def _tile(character: Character, tile: Rect) -> list[Mark]:
     if character.image is None:
         sign = Text(middle, tile.bottom - 12, character.label, 40, INK, "center")
         return [*marks, Box(tile, PANEL), sign]
-    return [*marks, Cells.at(tile.x, tile.y, ink_shades(character.image), _TILE / 28)]
+    return [*marks, image_cells(tile, character.image)]

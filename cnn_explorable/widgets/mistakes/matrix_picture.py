@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cnn_explorable.explain.confusions import Confusions, Pair
-from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.input_shape import SIDE
 from cnn_explorable.pictures.colours import MUTED, ink_shades, signed_shades, text_colour_on
 from cnn_explorable.pictures.marks import Mark, Panel, Picture, Rect, Text, percent
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading, legend, outlines_around
@@ -103,7 +103,7 @@ def gallery_panel(confusions: Confusions, pair: Pair | None, page: int) -> Panel
     for place, row in enumerate(shown):
         marks += mistake_thumbnail(
             GALLERY.tile(place),
-            confusions.examples.images[row],
+            confusions.examples[row],
             classes[confusions.labels[row]],
             classes[confusions.answers[row]],
             percent(confusions.confidence[row]),

@@ -3,9 +3,10 @@
 import math
 
 from cnn_explorable.explain.confusions import QUESTIONS, Quiz
-from cnn_explorable.ink.framing import SIDE
-from cnn_explorable.pictures.colours import CARD, INK, MUTED, ORANGE, PANEL, ink_shades
-from cnn_explorable.pictures.marks import Box, Cells, Mark, Panel, Picture, Rect, Text
+from cnn_explorable.ink.input_shape import SIDE
+from cnn_explorable.pictures.colours import CARD, INK, MUTED, ORANGE, PANEL
+from cnn_explorable.pictures.images import image_cells
+from cnn_explorable.pictures.marks import Box, Mark, Panel, Picture, Rect, Text
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading, outlines_around
 from cnn_explorable.pictures.tiles import Strip, Tiles
 
@@ -27,7 +28,7 @@ def quiz_words(quiz: Quiz) -> str:
 
 def quiz_picture(quiz: Quiz, key: int | None) -> Picture:
     confusions, classes = quiz.confusions, quiz.confusions.examples.classes
-    keys = keyboard(classes)
+    keys, examples = keyboard(classes), confusions.examples
     whole = Rect(0, 0, WIDTH, keys.area.bottom + 4)
     note = f"{confusions.title}, from those that the network is least sure of"
     marks: list[Mark] = heading(whole, "You against the network", note)
@@ -36,7 +37,7 @@ def quiz_picture(quiz: Quiz, key: int | None) -> Picture:
         marks.append(Text(0, y, name, 12.5, MUTED))
     for place, row in enumerate(quiz.rows):
         tile = CARDS.tile(place)
-        marks.append(Cells(tile, SIDE, ink_shades(confusions.examples.images[row] / 255).tobytes()))
+        marks.append(image_cells(tile, examples.images[row] / 255, examples.are_photographs))
         if place < len(quiz.guesses):
             said = (quiz.guesses[place], confusions.answers[row], confusions.labels[row])
             for y, answer in zip(lines, said, strict=True):

@@ -11,7 +11,7 @@ from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.data.sampling import validation_images
 from cnn_explorable.errors import InputError
 from cnn_explorable.explain.confusions import Confusions, Pair, score
-from cnn_explorable.networks.default_data import NO_DATA, data_for
+from cnn_explorable.networks.default_data import NO_DATA, data_for, fitted
 from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.marks import SHARPNESS, Picture, Point
 from cnn_explorable.widgets.core.checks import checked_choice
@@ -41,7 +41,7 @@ class Mistakes(InputWidget):
     def __init__(self, network: Any = None, *, data: Dataset | Examples | None = None) -> None:
         super().__init__(network, pad=False, data=data)
         if data is not None:
-            self.network.check_examples(validation_images(data)[0])
+            self.network.check_examples(validation_images(fitted(data, self.network))[0])
         self._editor, self._progress = PixelEditor(self.state), Progress(self.jobs)
 
         self._more = self.button("Show more", self.more)
@@ -66,8 +66,7 @@ class Mistakes(InputWidget):
         examples, title = self._scored().examples, self._scored().title.removesuffix("s")
         if index not in range(len(examples)):
             raise InputError(f"There is no image {index}. Choose from 0 to {len(examples) - 1:,}.")
-        caption = f"{title} {index}, labelled {examples.classes[examples.labels[index]]}"
-        self.state.show(examples.images[index] / 255, frame=False, caption=caption)
+        self.state.show_from(examples, index, title)
 
     def guess(self, label: str) -> None:
         """Answer the quiz's next question."""

@@ -3,24 +3,24 @@
 import numpy as np
 
 from cnn_explorable.explain.pixels import LUMA, PHOTO_SIDE, brightness
+from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.colours import CARD, INK, MUTED, RULE
+from cnn_explorable.pictures.images import TINTS, colour_cells, tinted_cells
 from cnn_explorable.pictures.marks import (
     Box,
-    Cells,
     Mark,
     Outline,
     Panel,
     Picture,
     Rect,
     Text,
-    colour_cells,
 )
 from cnn_explorable.pictures.sections import HEADING, LEGEND, WIDTH, heading, highlight
 from cnn_explorable.pictures.tiles import Tiles
 
 TILES = Tiles(1, HEADING + 22, PHOTO_SIDE, 5, 5, 3, gap=4)
 _NAMES = ("Photo", "Red", "Green", "Blue", "Brightness")
-_TINTS = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1]])
+_TINTS = np.array([*TINTS, (1, 1, 1)])
 _SUM = TILES.tile(0).bottom + 28  # where the arithmetic begins
 
 
@@ -37,23 +37,28 @@ def channel_panels(photo: np.ndarray, note: str) -> list[Panel]:
         else:
             tint, bar = _TINTS[place - 1], Rect(x + 12, y + height + 7, LEGEND, 10)
             marks += [
-                _tinted(tile, planes[place - 1], tint),
+                tinted_cells(tile, planes[place - 1], tint),
                 Text(x, bar.y + 9, "0", 11, MUTED),
-                _tinted(bar, np.linspace(0, 255, LEGEND)[None], tint),
+                tinted_cells(bar, np.linspace(0, 255, LEGEND)[None], tint),
                 Text(bar.right + 5, bar.y + 9, "255", 11, MUTED),
             ]
         marks.append(Outline(Rect(x, y, width, height), RULE, 1))
     return [Panel(whole, marks)]
 
 
-def channels_picture(panels: list[Panel], photo: np.ndarray, pixel: tuple[int, int]) -> Picture:
+def channels_picture(
+    panels: list[Panel], photo: np.ndarray, pixel: tuple[int, int], network: Network
+) -> Picture:
     """With the arithmetic of one pixel, each number under its own plane."""
     colour, y = photo[pixel], _SUM + 8
     grey = float(brightness(colour))
     swatches = [colour, *(np.array([*colour, grey])[:, None] * _TINTS)]
     texts = [", ".join(map(str, colour)), *map(str, colour), f"{grey:.0f}"]
     notes = ["row {}, column {}".format(*pixel), "red", "green", "blue"]
-    notes.append(f"as ink: 1 − {grey:.0f} ÷ 255 = {1 - round(grey) / 255:.2f}")
+    as_ink = f"as ink: 1 − {grey:.0f} ÷ 255 = {1 - round(grey) / 255:.2f}"
+    notes.append(
+        f"{grey:.0f} ÷ 255 = {round(grey) / 255:.2f}" if network.reads_photographs else as_ink
+    )
     marks: list[Mark] = []
     for place, (swatch, text, note) in enumerate(zip(swatches, texts, notes, strict=True)):
         x, _, width, _ = TILES.tile(place)
@@ -70,15 +75,10 @@ def channels_picture(panels: list[Panel], photo: np.ndarray, pixel: tuple[int, i
             marks.append(Text(box.x - 8, y + 22, f"{LUMA[place - 1]} ×", 15, INK, "right"))
         if place:
             marks.append(Text(x - 6, y + 22, "→++="[place - 1], 15, MUTED, "center"))
-    why = "Green counts most, as it does for the eye. The network takes one number a pixel."
+    taken = "one number a pixel" if network.input_shape[2] == 1 else "all three, and no brightness"
+    why = f"Green counts most, as it does for the eye. The network takes {taken}."
     marks.append(Text(0, y + 80, why, 12, MUTED))
     spots = [TILES.rect((*pixel, place), (*pixel, place)).grown(1) for place in range(TILES.count)]
     below = Panel(Rect(0, _SUM, WIDTH, 96), marks)
     outlines = [line for spot in spots for line in highlight(spot)]
     return Picture(WIDTH, below.rect.bottom, [*panels, below], outlines)
-
-
-def _tinted(rect: Rect, plane: np.ndarray, tint: np.ndarray) -> Cells:
-    levels = np.arange(256).repeat(3).reshape(256, 3) * tint
-    shades = plane.round().clip(1).astype(np.uint8)  # the first entry is the clear one
-    return Cells(rect, plane.shape[1], shades.tobytes(), levels.astype(np.uint8).tobytes())

@@ -1,22 +1,28 @@
-"""From the raw drawing to the framed 28×28, with the network's answer at every step."""
+"""From the raw drawing to the framed image, with the network's answer at every step."""
 
 import numpy as np
 
-from cnn_explorable.ink.framing import SIDE, Framing
+from cnn_explorable.ink.input_shape import SIDE
+from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
-from cnn_explorable.pictures.colours import MUTED, ORANGE, PANEL, ink_shades
+from cnn_explorable.pictures.colours import MUTED, ORANGE, PANEL
+from cnn_explorable.pictures.images import image_cells
 from cnn_explorable.pictures.marks import (
     Box,
-    Cells,
     Mark,
     Panel,
     Picture,
     Rect,
     Text,
-    colour_cells,
     percent,
 )
-from cnn_explorable.pictures.sections import HEADING, WIDTH, heading, highlight, legend
+from cnn_explorable.pictures.sections import (
+    HEADING,
+    WIDTH,
+    heading,
+    highlight,
+    pixel_legend,
+)
 from cnn_explorable.pictures.tiles import Tiles
 
 STEPS = ("off", "centred", "resized", "on")
@@ -31,20 +37,25 @@ def step_at(x: float) -> str | None:
 
 
 def step_panels(
-    raw: np.ndarray, readings: dict[str, Reading], framing: Framing, note: str
+    raw: np.ndarray, readings: dict[str, Reading], network: Network, note: str
 ) -> list[Panel]:
     """`raw` is ink or colours. A step that is not in `readings` is left empty."""
     whole, first = Rect(0, 0, WIDTH, _BOTTOM + 62), _TILES.tile(0)
     marks = heading(whole, "From the page to the frame", note, WIDTH - 150)
-    marks += legend(WIDTH, 17, "0 paper", "1 ink", ink_shades(np.linspace(0, 1, 25)))
+    framing, (side, _, channels) = network.framing, network.input_shape
+    if channels == 1 and not network.reads_photographs:
+        marks += pixel_legend(WIDTH, 17, "0 paper", "ink")
     marks += _titled(first, "As it came", "any size, anywhere")
-    marks.append(colour_cells(first, raw) if raw.ndim == 3 else _ink(first, raw))
+    marks.append(image_cells(first, raw, network.reads_photographs))
     marks.append(Text(first.right, _BOTTOM + 32, "The network reads:", 13, MUTED, "right"))
+    pen = f"{framing.pen * side / SIDE:.2g}-pixel pen" + ", centred by mass" * (
+        framing.centre == "mass"
+    )
     notes = (
-        "only shrunk to 28 × 28",
+        f"only shrunk to {side} × {side}",
         "moved to the middle",
-        f"{framing.size:g} pixels long",
-        f"{framing.pen:g}-pixel pen" + (", centred by mass" if framing.centre == "mass" else ""),
+        f"{framing.size * side / SIDE:.3g} pixels long",
+        "its middle square" if network.reads_photographs else pen,
     )
     for place, (step, title, note) in enumerate(zip(STEPS, _TITLES, notes, strict=True), 1):
         tile = _TILES.tile(place)
@@ -69,14 +80,10 @@ def _skipped(tile: Rect) -> list[Mark]:
     return [Box(tile, PANEL), Text(x, y, "needs a drawing", 12, MUTED, "center")]
 
 
-def _ink(tile: Rect, image: np.ndarray) -> Cells:
-    return Cells(tile, len(image), ink_shades(image).tobytes())
-
-
 def _answered(tile: Rect, reading: Reading) -> list[Mark]:
     size, bar = 30 if len(reading.label) < 3 else 16, Rect(tile.x, _BOTTOM + 47, tile.width, 8)
     return [
-        _ink(tile, reading.image),
+        image_cells(tile, reading.image, reading.is_photograph),
         Text(tile.x, _BOTTOM + 38, reading.label, size, bold=True).within(tile.width - 64),
         Text(tile.right, _BOTTOM + 36, percent(reading.confidence), 15, align="right"),
         Box(bar, PANEL),

@@ -4,9 +4,10 @@ import numpy as np
 
 from cnn_explorable.explain.cells import Cell
 from cnn_explorable.explain.pooling import Comparison, Disturbance, winners
-from cnn_explorable.pictures.colours import INK, MUTED, ORANGE, PANEL, ink_shades
+from cnn_explorable.pictures.colours import INK, MUTED, ORANGE, PANEL
 from cnn_explorable.pictures.equations import Term, equation, term
-from cnn_explorable.pictures.marks import Box, Cells, Mark, Panel, Picture, Rect, Text, counted
+from cnn_explorable.pictures.images import image_cells
+from cnn_explorable.pictures.marks import Box, Mark, Panel, Picture, Rect, Text, counted
 from cnn_explorable.pictures.network.input_and_answer import SQUARE
 from cnn_explorable.pictures.network.layout import BESIDE, GUTTER
 from cnn_explorable.pictures.rounding import rounded_to_average
@@ -44,7 +45,9 @@ def block_picture(comparison: Comparison, maps: tuple[int, ...], cell: Cell | No
     return Picture.of(WIDTH, 112, marks)
 
 
-def change_panels(comparison: Comparison, image: np.ndarray, how: Disturbance) -> list[Panel]:
+def change_panels(
+    comparison: Comparison, image: np.ndarray, how: Disturbance, photograph: bool
+) -> list[Panel]:
     """The changed input, and how much each version of the whole layer changes."""
     head = Rect(_CHANGED.x, 0, SQUARE + 16, HEADING)
     area = Rect(head.right, 0, BESIDE - head.right, HEADING + SQUARE)
@@ -69,7 +72,7 @@ def change_panels(comparison: Comparison, image: np.ndarray, how: Disturbance) -
     marks += [Text(x, 212 + 15 * row, line, 11, MUTED) for row, line in enumerate(lines)]
     return [
         Panel(head, heading(head, "Changed", disturbance_text(how))),
-        Panel(_CHANGED, [Cells.at(_CHANGED.x, HEADING, ink_shades(image), SQUARE / len(image))]),
+        Panel(_CHANGED, [image_cells(_CHANGED, image, photograph)]),
         Panel(area, marks),
     ]
 

@@ -17,7 +17,7 @@ from cnn_explorable.explain.pooling import (
     input_behind,
     versions,
 )
-from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.input_shape import blank_image
 from cnn_explorable.networks.layers import Conv, Pool
 from cnn_explorable.pictures.colours import GREEN
 from cnn_explorable.pictures.marks import Outline, Picture, Point, number
@@ -62,7 +62,6 @@ class PoolingComparison(LayerSelection):
     ) -> None:
         super().__init__(source, pad=pad, data=data)
         self.layer = self.layer_names()[0] if layer is None else layer
-        self._input_section = InputSection(GUTTER)
         self._choices = [
             Choice("Layer", self.state, lambda name: setattr(self, "layer", name)),
             Choice("Maps", self.state, lambda map_: setattr(self, "maps", (map_, self.maps[1]))),
@@ -100,7 +99,7 @@ class PoolingComparison(LayerSelection):
         following = self.network.stages[list(self._shapes).index(self.layer)].layer
         size = following.size if isinstance(following, Pool) else 2
         pair = crossing_pair(self.network, self._probes, self.layer)
-        return {"maps": pair, "size": min(max(size, 2), _LARGEST_WINDOW)}
+        return {"maps": pair, "size": min(max(size, 2), self._sizes()[-1])}
 
     def pictures(self) -> list[Picture]:
         self.update_choices()
@@ -163,7 +162,10 @@ class PoolingComparison(LayerSelection):
 
     def _paint(self) -> None:
         network, reading, layer = self.network, self.reading, self.layer
-        image = disturbed(reading.image, self._disturbance()) if reading else np.zeros((SIDE, SIDE))
+        image, photograph = blank_image(network.input_shape), network.reads_photographs
+        if reading:
+            image = disturbed(reading.image, self._disturbance(), photograph)
+        self._input_section = InputSection(GUTTER, network.input_shape)
         changed = reading and network.read(image, frame=False)
         pooled = (versions(maps_of(network, each, layer), self.size) for each in (reading, changed))
         self._comparison = comparison = Comparison(layer, self.size, *pooled)
@@ -172,7 +174,7 @@ class PoolingComparison(LayerSelection):
         self._sheets = {_MAPS: Sheet(WIDTH, self._rows)}
         self._panels = self._sheets[_MAPS].panels(reading)
         self._top = self._input_section.panels(reading)
-        self._top += change_panels(comparison, image, self._disturbance())
+        self._top += change_panels(comparison, image, self._disturbance(), photograph)
         layers, first_map, second_map, window = self._choices
         layers.offer(self.layer_names(), layer)
         first_map.offer(range(self.shape[-1]), self.maps[0])

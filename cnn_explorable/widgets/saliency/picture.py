@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cnn_explorable.explain.saliency import cover_at
-from cnn_explorable.ink.framing import SIDE
 from cnn_explorable.pictures.colours import CLEAR, MUTED, ink_shades, signed_shades
 from cnn_explorable.pictures.marks import Cells, Mark, Panel, Picture, Rect, Text, number, percent
 from cnn_explorable.pictures.rounding import digits, enough_decimals, product_words, rounded
@@ -19,7 +18,7 @@ from cnn_explorable.pictures.sections import (
 )
 from cnn_explorable.pictures.tiles import Tiles
 
-_CELL, _LINE = 10, 20
+_SQUARE, _LINE = 280, 20
 Pixel = tuple[int, int]
 
 
@@ -32,31 +31,41 @@ class Evidence(NamedTuple):
     gradient: np.ndarray
     cover: int
     lost: np.ndarray | None
+    unit: str = "ink"  # or "light", in a photograph
 
 
-def _tiles(place: int) -> Tiles:
-    return Tiles(place * (WIDTH - SIDE * _CELL) / 2, HEADING + _LINE, SIDE, 1, 1, _CELL)
+def by_pixel(values: np.ndarray) -> np.ndarray:
+    """The sum over the colours, if there are any."""
+    return np.atleast_3d(values).sum(axis=2)
 
 
-def pixel_at(x: float, y: float) -> Pixel | None:
-    index = next(filter(None, (_tiles(place).index_at(x, y) for place in range(3))), None)
+def _tiles(place: int, side: int) -> Tiles:
+    return Tiles(place * (WIDTH - _SQUARE) / 2, HEADING + _LINE, side, 1, 1, _SQUARE / side)
+
+
+def pixel_at(x: float, y: float, side: int) -> Pixel | None:
+    index = next(filter(None, (_tiles(place, side).index_at(x, y) for place in range(3))), None)
     return (index[0], index[1]) if index else None
 
 
 def saliency_panels(evidence: Evidence) -> list[Panel]:
-    name, image, _, gradient, cover, lost = evidence
+    name, image, _, gradient, cover, lost, unit = evidence
     maps = [
-        ("Gradient", f"Where would more ink help {name}?", gradient),
-        ("Gradient × ink", f"Which of the ink here helps {name}?", gradient * image),
+        ("Gradient", f"Where would more {unit} help {name}?", by_pixel(gradient)),
+        (
+            f"Gradient × {unit}",
+            f"Which of the {unit} here helps {name}?",
+            by_pixel(gradient * image),
+        ),
         ("Covering up", f"What does {name} lose under a {cover} × {cover} cover?", lost),
     ]
     # One image and fixed legends: a browser decodes each image in a turn of its own, and lags.
-    edge, sheet = _edge(image), np.full((SIDE * _CELL, WIDTH), CLEAR, np.uint8)
+    edge, sheet = _edge(image, unit), np.full((_SQUARE, WIDTH), CLEAR, np.uint8)
     titles: list[Mark] = []
     legends: list[Mark] = []
     for place, (title, question, values) in enumerate(maps):
-        square = _tiles(place).tile(0)
-        shown = np.zeros_like(image) if values is None else values
+        square = _tiles(place, len(image)).tile(0)
+        shown = by_pixel(0 * image) if values is None else values
         scale = float(np.abs(shown).max())
         note = "trying each place…" if values is None else f"up to ±{number(scale)} log odds"
         titles += heading(square._replace(y=0), title, note)
@@ -78,19 +87,26 @@ def saliency_picture(panels: list[Panel], evidence: Evidence, pixel: Pixel | Non
         Text(0, line.y + 41, note, 11, MUTED),
     ]
     if pixel:
-        down, across = cover_at(*pixel, evidence.cover)
-        rects = [_tiles(place).rect((*pixel, 0), pixel) for place in (0, 1)]
+        side = len(evidence.image)
+        down, across = cover_at(*pixel, evidence.cover, side)
+        rects = [_tiles(place, side).rect((*pixel, 0), pixel) for place in (0, 1)]
         rects.append(
-            _tiles(2).rect((down.start, across.start, 0), (down.stop - 1, across.stop - 1))
+            _tiles(2, side).rect((down.start, across.start, 0), (down.stop - 1, across.stop - 1))
         )
     return Picture(WIDTH, line.bottom, [*panels, Panel(line, words)], outlines_around(rects))
 
 
 def pixel_words(evidence: Evidence, pixel: Pixel | None) -> str:
-    name, image, odds, gradient, _, lost = evidence
+    name, image, odds, gradient, _, lost, unit = evidence
     if pixel is None:
         return "Nothing to read yet."
-    product = "gradient {} × ink {} = {}".format(*product_words(gradient[pixel], image[pixel]))
+    if image.ndim == 3:
+        product = (
+            f"gradient × value, over the three colours, is {number(gradient[pixel] @ image[pixel])}"
+        )
+    else:
+        first, second, result = product_words(gradient[pixel], image[pixel])
+        product = f"gradient {first} × {unit} {second} = {result}"
     words = f"Row {pixel[0]}, column {pixel[1]}: {product}."
     if lost is None:
         return words
@@ -107,11 +123,13 @@ def _odds_words(log_odds: float) -> str:
 
 
 def _enlarged(values: np.ndarray) -> np.ndarray:
-    return values.repeat(_CELL, axis=0).repeat(_CELL, axis=1)
+    nearest = np.arange(_SQUARE) * len(values) // _SQUARE
+    return values[np.ix_(nearest, nearest)]
 
 
-def _edge(image: np.ndarray) -> np.ndarray:
-    """True along a thin line around the ink."""
-    inked = np.pad(_enlarged(image > 0.4), 1)
+def _edge(image: np.ndarray, unit: str) -> np.ndarray:
+    """True along a thin line around the ink, or around a photograph's lighter half."""
+    values = np.atleast_3d(image).max(axis=2) if unit == "ink" else by_pixel(image)
+    inked = np.pad(_enlarged(values > (0.4 if unit == "ink" else values.mean())), 1, "edge")
     within = inked[:-2, 1:-1] & inked[2:, 1:-1] & inked[1:-1, :-2] & inked[1:-1, 2:]
     return inked[1:-1, 1:-1] & ~within

@@ -12,7 +12,7 @@ from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.errors import InputError
 from cnn_explorable.explain.cells import INPUT, Cell, Region
 from cnn_explorable.explain.saliency import covered_scores, gradient, log_odds
-from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.input_shape import blank_image
 from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.marks import SHARPNESS, Picture, Point
 from cnn_explorable.pictures.network.layout import ends_sheet
@@ -24,6 +24,7 @@ from cnn_explorable.widgets.core.widget import InputWidget
 from cnn_explorable.widgets.saliency.picture import (
     Evidence,
     Pixel,
+    by_pixel,
     pixel_at,
     pixel_words,
     saliency_panels,
@@ -58,7 +59,9 @@ class Saliency(InputWidget):
         self.add_class("cx-choices")
 
     def adapt(self, network: Network) -> None:
-        self._ends = ends_sheet(network)
+        self._ends, self._side = ends_sheet(network), network.input_shape[0]
+        if max((*(self.pointed or ()), *(self.pinned or ())), default=0) >= self._side:
+            self.pointed = self.pinned = None
         self.target = self.target if self.target in network.classes else ""
 
     def pictures(self) -> list[Picture]:
@@ -69,7 +72,8 @@ class Saliency(InputWidget):
         pixel, cells = self._pixel(), []
         if pixel:
             target = classes.index(self.evidence.name)
-            cells = [Cell(INPUT, (*pixel, 0)), Cell("softmax", (target,))]
+            cells = [Cell(INPUT, (*pixel, each)) for each in range(self.network.input_shape[2])]
+            cells.append(Cell("softmax", (target,)))
         ends = outlined_sheet(self._ends, self._panels[0], [Region.of(cell) for cell in cells])
         return [ends, saliency_picture(self._panels[1], self.evidence, pixel)]
 
@@ -88,7 +92,7 @@ class Saliency(InputWidget):
             cell = self._ends.cell_at(*place)
             self.pointed = cell.index[:2] if cell and cell.layer == INPUT else None
         else:
-            self.pointed = place and pixel_at(*place)
+            self.pointed = place and pixel_at(*place, self._side)
 
     def on_click(self, picture: int, place: Point) -> None:
         self.on_point(picture, place)
@@ -101,7 +105,7 @@ class Saliency(InputWidget):
         if picture == _ENDS:
             self.target = next_class(self.network.classes, self.evidence.name, key)
         elif key in (*ARROWS, "Escape"):
-            self.set_together(pinned=next_place(self._pixel(), key, SIDE), pointed=None)
+            self.set_together(pinned=next_place(self._pixel(), key, self._side), pointed=None)
 
     def _start_covering(self) -> list[np.ndarray]:
         """A list that gets the scores' changes when the job is done."""
@@ -121,20 +125,25 @@ class Saliency(InputWidget):
         self._panels = self._ends.panels(self.reading), saliency_panels(self.evidence)
 
     def _weigh(self) -> Evidence:
+        unit = "light" if self.network.reads_photographs else "ink"
         if (reading := self.reading) is None:
-            blank = np.zeros((SIDE, SIDE))
-            return Evidence(self.target or "a class", blank, 0, blank, self.cover, blank)
+            blank = blank_image(self.network.input_shape)
+            return Evidence(
+                self.target or "a class", blank, 0, blank, self.cover, by_pixel(blank), unit
+            )
         name = self.target or reading.label
         target, scores = reading.classes.index(name), reading.layers[self.network.stages[-2].name]
         odds = float(log_odds(scores, target))
         lost = odds - log_odds(scores + self._covering[0], target) if self._covering else None
         slopes = gradient(self.network, reading.image, target)
-        return Evidence(name, reading.image, odds, slopes, self.cover, lost)
+        return Evidence(name, reading.image, odds, slopes, self.cover, lost, unit)
 
     def _pixel(self) -> Pixel | None:
         """Left alone, the pixel whose ink matters most."""
-        strongest = int(np.abs(self.evidence.gradient * self.evidence.image).argmax())
-        return (self.pointed or self.pinned or divmod(strongest, SIDE)) if self.reading else None
+        strongest = int(np.abs(by_pixel(self.evidence.gradient * self.evidence.image)).argmax())
+        return (
+            (self.pointed or self.pinned or divmod(strongest, self._side)) if self.reading else None
+        )
 
     @traitlets.validate("target", "cover", "pointed", "pinned")
     def _possible(self, proposal: Any) -> Any:
@@ -143,4 +152,4 @@ class Saliency(InputWidget):
             return checked_choice(name, value, ("", *self.network.classes))
         if name == "cover" and value not in _COVERS:
             raise InputError(f"cover must be one of {_COVERS}, not {value!r}.")
-        return value if name == "cover" or value is None else checked_place(name, value, SIDE)
+        return value if name == "cover" or value is None else checked_place(name, value, self._side)

@@ -1,6 +1,7 @@
 """Raw scores, their exponentials and their shares, in a column for each class."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -159,5 +160,6 @@ def hundred_picture(reading: Reading, selected: int, note: str) -> Picture:
         Text(left + 16, y, "together"),
         Text(BESIDE - 6, y, f"{counts.sum()}%", align="right"),
     ]
-    panels = [*InputSection(GUTTER).panels(reading), Panel(whole, marks)]
+    shape: Any = np.atleast_3d(reading.image).shape
+    panels = [*InputSection(GUTTER, shape).panels(reading), Panel(whole, marks)]
     return Picture(BESIDE, whole.height + 4, panels, outlines)

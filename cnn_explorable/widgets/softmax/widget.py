@@ -14,7 +14,7 @@ from cnn_explorable.errors import InputError
 from cnn_explorable.explain.arithmetic import explain
 from cnn_explorable.explain.cells import Cell
 from cnn_explorable.explain.scores import reading_of_scores
-from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.input_shape import blank_image
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.results import Reading
 from cnn_explorable.pictures.marks import Picture, Point, number, percent
@@ -138,7 +138,7 @@ class Softmax(InputWidget):
         return reading_of_scores(self.network, self._read().image, self.scores)
 
     def _read(self) -> Reading:
-        blank = partial(self.network.read, np.zeros((SIDE, SIDE)), frame=False)
+        blank = partial(self.network.read, blank_image(self.network.input_shape), frame=False)
         return self.reading or self.cached("blank", None, blank)
 
     def _shown(self) -> int:

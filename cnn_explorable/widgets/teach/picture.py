@@ -1,7 +1,7 @@
 """What a lesson fixed, beside what it cost."""
 
 from cnn_explorable.explain.teaching import Lesson
-from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.input_shape import SIDE
 from cnn_explorable.pictures.colours import INK, MUTED, ORANGE, PANEL
 from cnn_explorable.pictures.marks import Box, Mark, Picture, Rect, Text, percent
 from cnn_explorable.pictures.rounding import digits
@@ -47,8 +47,8 @@ def _fix(lesson: Lesson, hint: str) -> list[Mark]:
     marks += _bars(_FIX, "Before", [(share, percent(share)) for share in shares])
     marks.append(Text(0, 110, hint or fix_words(lesson), 13, bold=True).within(_FIX.width))
     marks.append(Text(0, 132, f"Taught so far: {len(lesson.drawings)}", 11, MUTED))
-    for place, (image, label) in enumerate(zip(drawings.images, drawings.labels, strict=True)):
-        marks += thumbnail(_TAUGHT.tile(place), image, drawings.classes[label])
+    for place, label in enumerate(drawings.labels):
+        marks += thumbnail(_TAUGHT.tile(place), drawings[place], drawings.classes[label])
     return marks
 
 
@@ -66,7 +66,7 @@ def _cost(lesson: Lesson) -> list[Mark]:
         marks.append(Text(_COST.x, 132, "Newly wrong, as label → answer", 11, MUTED))
     for place, row in enumerate(rows):
         names = classes[scored.labels[row]], classes[scored.answers[row]]
-        marks += mistake_thumbnail(_BROKEN.tile(place), scored.examples.images[row], *names)
+        marks += mistake_thumbnail(_BROKEN.tile(place), scored.examples[row], *names)
     return marks
 
 

@@ -12,7 +12,7 @@ from cnn_explorable.data.sampling import validation_images
 from cnn_explorable.errors import InputError
 from cnn_explorable.explain.cells import INPUT, Cell, Region
 from cnn_explorable.explain.teaching import Lesson, learn
-from cnn_explorable.networks.default_data import data_for
+from cnn_explorable.networks.default_data import data_for, fitted
 from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.marks import Picture, Point
 from cnn_explorable.pictures.network.layout import ends_sheet
@@ -35,7 +35,7 @@ class Teach(InputWidget):
     def __init__(self, network: Any = None, *, data: Dataset | Examples | None = None) -> None:
         super().__init__(network, data=data)
         if data is not None:
-            self.network.check_examples(validation_images(data)[0])
+            self.network.check_examples(validation_images(fitted(data, self.network))[0])
         self._progress = Progress(self.jobs)
         self.lessons: list[Lesson] = []
         self._menu = Choice("It should be", self.state, partial(setattr, self, "label"))
@@ -113,7 +113,8 @@ class Teach(InputWidget):
     def _hint(self) -> str:
         if self._progress.running:
             return "Teaching a copy of the network…"
-        first = "Draw something that it reads wrongly, choose the right class, and press Teach it."
+        start = "Give a photo" if self.network.reads_photographs else "Draw something"
+        first = f"{start} that it reads wrongly, choose the right class, and press Teach it."
         return "" if self.lessons else first
 
     def _learning(

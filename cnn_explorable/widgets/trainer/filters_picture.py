@@ -1,13 +1,15 @@
 """A network while it learns: its first filters, their change, and its answers to a few images."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from cnn_explorable.data.examples import Examples
-from cnn_explorable.ink.framing import SIDE
+from cnn_explorable.ink.input_shape import SIDE
 from cnn_explorable.networks.network import Network
-from cnn_explorable.pictures.colours import INK, ORANGE, ink_shades, signed_shades
+from cnn_explorable.pictures.colours import INK, MUTED, ORANGE, signed_shades
+from cnn_explorable.pictures.images import image_cells, signed_colours
 from cnn_explorable.pictures.marks import Panel, Picture, Rect, Text, number
 from cnn_explorable.pictures.sections import HEADING, LEGEND, SIGNED_RAMP, heading, legend
 from cnn_explorable.pictures.tiles import Tiles, snapped
@@ -26,19 +28,16 @@ def filters_picture(
     count, total = min(now.shape[-1], _MOST_FILTERS), now.shape[-1]
     now, change = now[..., :count], (now - first)[..., :count]
     left, middle, images = _rooms(width)
-    own = signed_shades(now, np.abs(now).max(axis=(0, 1)))
     some, largest = f"{count} of {total}" if count < total else "", float(np.abs(change).max())
+    roomy = left.width >= _LEAST_FILTERS
+    own_ends = "−", "+, each on its own scale" if roomy else "+"
     panels = [
-        _grids(
-            left,
-            own,
-            (title, some),
-            ("−", "+, each on its own scale" if left.width >= _LEAST_FILTERS else "+"),
-        ),
+        _grids(left, now, np.abs(now).max(axis=(0, 1)), (title, some), own_ends),
         _grids(
             middle,
-            signed_shades(change, largest),
-            ("Their change", "since the start" if middle.width >= _LEAST_FILTERS else ""),
+            change,
+            largest,
+            ("Their change", "since the start" if roomy else ""),
             (number(-largest, 3), number(largest, 3)),
         ),
         *_examples(watched, guesses, images),
@@ -58,17 +57,20 @@ def _rooms(width: float) -> tuple[Rect, Rect, Rect]:
 
 
 def _first_weights(network: Network) -> tuple[np.ndarray, str]:
-    """(side, side, count), and what they are called."""
+    """(side, side, count) or, in colour, (side, side, 3, count); and what they are called."""
     stage = next((s for s in network.stages if "kernel" in s.weight_shapes), None)
-    kernel = np.asarray(network.weights[stage.name]["kernel"]) if stage else np.zeros((1, 1))
-    if kernel.ndim == 4:
-        return kernel[:, :, 0], "First filters"
-    side = math.isqrt(len(kernel))  # a dense layer on the image: each neuron is a picture too
-    return kernel[: side**2].reshape(side, side, -1), "First weights"
+    kernel = np.asarray(network.weights[stage.name]["kernel"]) if stage else np.zeros((3, 1))
+    title, channels = "First filters", network.input_shape[2]
+    if kernel.ndim == 2:  # a dense layer on the image: each neuron is a picture too
+        title, side = "First weights", math.isqrt(len(kernel) // channels)
+        kernel = kernel[: side**2 * channels].reshape(side, side, channels, -1)
+    return kernel if channels == 3 else kernel[:, :, 0], title
 
 
-def _grids(room: Rect, shades: np.ndarray, words: tuple[str, str], ends: tuple[str, str]) -> Panel:
-    side, _, count = shades.shape
+def _grids(
+    room: Rect, values: np.ndarray, scale: Any, words: tuple[str, str], ends: tuple[str, str]
+) -> Panel:
+    side, count = len(values), values.shape[-1]
 
     def cell(columns: int) -> float:
         across, down = (n * (side + 1) - 1 for n in (columns, math.ceil(count / columns)))
@@ -76,9 +78,14 @@ def _grids(room: Rect, shades: np.ndarray, words: tuple[str, str], ends: tuple[s
 
     columns = max(range(1, count + 1), key=cell)
     tiles = Tiles(room.x, HEADING, side, count, columns, snapped(cell(columns)), gap=1)
+    if values.ndim == 4:
+        key = Text(room.x, room.bottom - 6, "In colour: grey is 0", 11, MUTED)
+        return Panel(
+            room, [*heading(room, *words), key, tiles.colour_mosaic(signed_colours(values))]
+        )
     width = sum(Text(0, 0, end, 11).width + 5 for end in ends) + LEGEND + 3
     bar = legend(room.x + width, room.bottom - 6, *ends, SIGNED_RAMP)
-    return Panel(room, [*heading(room, *words), *bar, tiles.mosaic(shades)])
+    return Panel(room, [*heading(room, *words), *bar, tiles.mosaic(signed_shades(values, scale))])
 
 
 def _examples(watched: Examples, guesses: np.ndarray, room: Rect) -> list[Panel]:
@@ -88,10 +95,9 @@ def _examples(watched: Examples, guesses: np.ndarray, room: Rect) -> list[Panel]
     head = room._replace(height=HEADING)
     note = f"{right.sum()} of {len(watched)} read right"
     panels = [Panel(head, heading(head, "Validation images", note))]
-    shades = ink_shades(watched.images.transpose(1, 2, 0) / 255)
-    for row in range(tiles.rows):
-        atlas = tiles.atlas(shades, row)
-        panels.append(Panel(atlas.rect, [atlas]))
+    for place, image in enumerate(watched.images):
+        cells = image_cells(tiles.tile(place), image / 255, watched.are_photographs)
+        panels.append(Panel(cells.rect, [cells]))
     for place, guess in enumerate(guesses):
         tile, name = tiles.tile(place), watched.classes[guess]
         truth = watched.classes[watched.labels[place]]

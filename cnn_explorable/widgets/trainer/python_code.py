@@ -18,9 +18,10 @@ from cnn_explorable.data.folders import cache_folder
 from cnn_explorable.data.official import OFFICIAL_SETS
 from cnn_explorable.errors import InputError
 from cnn_explorable.files import write_atomically
-from cnn_explorable.ink.framing import DIGIT_FRAMING, Framing
+from cnn_explorable.ink.framing import Framing
+from cnn_explorable.ink.shrinking import usual_framing
 from cnn_explorable.networks.architectures import ARCHITECTURES, pretrained
-from cnn_explorable.networks.editing import classes_code, network_code
+from cnn_explorable.networks.editing import classes_code, network_code, shape_code
 from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.storage import encode_network
 from cnn_explorable.training.recipes import Recipe
@@ -73,16 +74,20 @@ def _network_code(network: Network) -> str:
         if _same(network, pretrained(name)):
             return f'network = cx.pretrained("{name}")'
     seed, framing = network.seed, network.framing
-    if seed is not None and type(framing) is Framing:
-        options = [f"seed={seed}"] if seed else []
-        options += [] if framing == DIGIT_FRAMING else [f"framing=cx.{framing}"]
-        if _same(network, Network(network.layers, network.classes, framing=framing, seed=seed)):
+    usual = usual_framing(shape := network.input_shape)
+    if seed is not None and (framing == usual or type(framing) is Framing):
+        options = shape_code(shape) + ([f"seed={seed}"] if seed else [])
+        options += [] if framing == usual else [f"framing=cx.{framing}"]
+        built = Network(
+            network.layers, network.classes, input_shape=shape, framing=framing, seed=seed
+        )
+        if _same(network, built):
             return network_code(network.layers, classes_code(network.classes), *options)
     return f"network = cx.load_network({_saved(encode_network(network), 'safetensors')!r})"
 
 
 def _same(one: Network, other: Network) -> bool:
-    if (one.layers, one.classes, one.framing) != (other.layers, other.classes, other.framing):
+    if (one.stages, one.classes, one.framing) != (other.stages, other.classes, other.framing):
         return False
     return all(
         np.array_equal(array, other.weights[layer][name])

@@ -9,6 +9,7 @@ import ipywidgets
 from cnn_explorable.data.catalogue import local_dataset
 from cnn_explorable.data.examples import Dataset
 from cnn_explorable.errors import InputError
+from cnn_explorable.networks.default_data import fitted
 from cnn_explorable.networks.editing import with_activation, with_classes, with_dropout
 from cnn_explorable.networks.layers import Activation, Dropout, Layer, ReLU, Sigmoid, Tanh
 from cnn_explorable.networks.network import Network
@@ -61,6 +62,7 @@ class Settings:
 
     def match(self, network: Network, data: str) -> None:
         """Set the architecture's controls to what `network` is, and choose that data set."""
+        self._network = network
         used = {layer for layer in network.layers if isinstance(layer, Activation)}
         name = next((name for name, layer in _ACTIVATIONS.items() if used == {layer}), "as built")
         _offer(self.controls["activation"], _ACTIVATIONS if used else (), name)
@@ -85,7 +87,7 @@ class Settings:
 
     @property
     def data(self) -> Dataset:
-        return self._load(self.controls["data"].value)
+        return fitted(self._load(self.controls["data"].value), self._network)
 
     @property
     def recipe(self) -> Recipe:

@@ -11,6 +11,7 @@ from PIL import Image
 
 from cnn_explorable.data.examples import Dataset
 from cnn_explorable.errors import InputError
+from cnn_explorable.networks.default_data import fitted
 from cnn_explorable.networks.network import Network
 from cnn_explorable.pictures.marks import SHARPNESS, Picture, Text
 from cnn_explorable.pictures.png import stacked
@@ -55,7 +56,7 @@ class Trainer(Card):
         if not isinstance(data, Dataset):
             raise InputError(f'Give a data set, such as cx.local_dataset("digits"), not {data!r}.')
         network = self._source.network
-        network.check_examples(data.train)
+        network.check_examples((fitted(data, network) if data.train.origin else data).train)
         BackgroundRun.pause_active()  # a re-run cell would leave its old Trainer going, unseen
         super().__init__(State(network, data))
         self.settings = Settings(data, recipe or with_enough_epochs(Recipe(), len(data.train)))
@@ -211,12 +212,16 @@ class Trainer(Card):
 
     def _rebuild(self) -> None:
         base, examples = self._navigator.base, self.settings.data.train
-        framing = examples.framing or base.framing
-        network = Network(self.settings.layers(base), examples.classes, framing=framing)
+        network = base.with_layers(self.settings.layers(base), examples.classes)
+        network.framing = examples.framing or base.framing
         self._navigator.start_from(network, "The network was rebuilt with fresh weights.")
 
     def _uploaded(self, name: str, network: Network) -> None:
-        self._navigator.take(network, "Start would train the uploaded network.", f"from {name}")
+        self._navigator.take(
+            network,
+            f"{network.finding} Start would train the uploaded network.".strip(),
+            f"from {name}",
+        )
 
     def _take_source(self, notice: str) -> None:
         self.settings.match(self._source.network, self._data_name)
@@ -277,7 +282,7 @@ class Trainer(Card):
         notice = (
             "Mend the Builder’s layers to train them." if self._source.stale else navigator.notice
         )
-        self._words.value = f"{html.escape(words)} <b>{notice}</b>"
+        self._words.value = f"{html.escape(words)} <b>{html.escape(notice)}</b>"
         if self.status != "running":  # a screen reader would never finish reading
             self.describe(state.stale or f"{words} {notice}")
         self._time.show()

@@ -51,7 +51,7 @@ def test_equals_conv_and_max_pool(side, channels, size, stride, padding, pool, b
         return nnx.max_pool(nnx.relu(conv(maps)), (pool, pool), (pool, pool))
 
     def fast(maps, kernel):
-        sums = convolve_and_pool(jnp.moveaxis(maps, 0, -1), kernel, stride, padding, pool)
+        sums = convolve_and_pool(jnp.moveaxis(maps, 0, -1), kernel, stride, (padding,) * 2, pool)
         return jnp.moveaxis(nnx.relu(sums), -1, 0)
 
     pairs = zip(with_gradients(fast, maps, kernel), with_gradients(flax, maps, kernel), strict=True)

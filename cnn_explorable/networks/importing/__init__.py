@@ -1,0 +1,1 @@
+"""Models from elsewhere. Each reader gives a Description, and one converter makes layers of it."""
