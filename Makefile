@@ -31,6 +31,7 @@ test-colab: $(INSTALLED)
 	$(COLAB)/bin/python -m pip install --quiet --no-index --no-deps -r tests/colab-pins.txt
 	$(COLAB_PYTEST) $(WORKERS) -m "not slow" --nbval-lax --nbval-current-env \
 		--ignore tests/browser --ignore tests/hosting --ignore tests/test_wheel.py \
+		--ignore tests/networks/importing/test_from_torch.py \
 		tests notebooks/00_start_here.ipynb notebooks/07_the_digit_network.ipynb
 	$(COLAB_PYTEST) tests/browser/test_in_notebook.py
 

@@ -32,10 +32,3 @@ def validation_images(data: Dataset | Examples, most: int | None = None) -> tupl
     if most is None or len(examples) <= most:
         return examples, title
     return sample(examples, most), f"{title} ({most:,} of {len(examples):,})"
-
-
-def images_to_pick(data: Dataset | Examples) -> tuple[Examples, str]:
-    """Those that a person may look at, and what one of them is called."""
-    return (
-        (data.test, f"{data.title}, test image") if isinstance(data, Dataset) else (data, "Image")
-    )

@@ -80,7 +80,7 @@ def learn(
         if held_out is not None and _holding(held_out, drawings).any():
             raise InputError(
                 "This image is kept for measuring the network, so the network must not learn it. "
-                "Draw one like it."
+                f"{'Give a photo' if network.reads_photographs else 'Draw one'} like it."
             )
     if last:  # an earlier name for the same image gives way
         kept = last.drawings[~_holding(last.drawings, drawings)]

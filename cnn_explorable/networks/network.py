@@ -198,7 +198,7 @@ class Network:
         """A copy with the `weights` that a run, described by `record`, has reached."""
         trained = copy.copy(self)
         trained.weights = {name: dict(arrays) for name, arrays in weights.items()}
-        trained.seed = None
+        trained.seed, trained.finding = None, ""  # whose accuracy no longer holds
         trained.training = (*self.training, record)
         return trained
 

@@ -147,6 +147,8 @@ def _box_for(field: Field[Any], value: Any) -> ipywidgets.Widget:
     """A field that may hold a word or several numbers, as padding does, is typed as in Python."""
     boxes = {int: ipywidgets.IntText, float: ipywidgets.FloatText, bool: ipywidgets.Checkbox}
     name = field.name.replace("_", " ")
+    if field.type is bool and value == field.default:  # a rare option would crowd every row
+        return ipywidgets.Checkbox(value, description=name, layout={"display": "none"})
     if field.type in boxes:
         return boxes[field.type](value=value, description=name)
     text, hint = "" if value is None else str(value), "size" if field.name == "stride" else ""

@@ -59,7 +59,7 @@ def test_a_drawing_has_the_same_framing_at_any_size():
 def test_the_explorer_shows_a_photograph_and_the_sum_across_its_colours(network):
     explorer = cx.Explorer(network, data=DATA)
     assert "cx-photographs" in explorer.pad._dom_classes
-    assert "test image" in explorer.state.caption
+    assert "training image" in explorer.state.caption
     explorer.pinned = cx.Cell("conv1", (2, 3, 1))
     patch = explorer.reading.image[2:5, 3:6]
     parts = (patch * np.asarray(network.weights["conv1"]["kernel"])[..., 1]).sum(axis=(0, 1))

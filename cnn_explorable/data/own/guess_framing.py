@@ -16,7 +16,7 @@ from cnn_explorable.ink.shrinking import FAINT, border, contrast, cropped, flatt
 KINDS = ("writing", "shapes", "scenes")
 _SOLID = 0.36  # the widest disc that fits in the ink, over the ink's longer side
 _BUSY = 0.12  # the slope that a quarter of the picture exceeds, over the steepest
-_TINGED, _SHADING, _LEAST_THING = 0.03, 2, 0.02  # of a hue; of 255; of the picture
+_TINGED, _SHADING, _LEAST_THING = 0.045, 2, 0.02  # of a hue; of 255; of the picture
 _SAMPLE = 2000
 
 
@@ -48,7 +48,7 @@ def _shows_a_thing(picture: Image.Image) -> bool:
     hues = colours / colours.sum(axis=2, keepdims=True)  # which a shadow leaves alone
     around = np.median(border(np.moveaxis(hues, 2, 0)), axis=1)
     tinged, apart = (np.abs(hues - other).max(axis=2) > _TINGED for other in (1 / 3, around))
-    thing = ndimage.binary_opening(tinged & apart, np.ones((7, 7)))
+    thing = ndimage.binary_opening(tinged & apart, np.ones((10, 10)))
     inside, grey = (
         ndimage.binary_erosion(ndimage.binary_fill_holes(thing), iterations=2),
         colours.mean(axis=2),

@@ -19,6 +19,7 @@ from cnn_explorable.networks.importing.description import (
     Ending,
     Step,
     ZeroPad,
+    arithmetic,
     batch_norm,
     check_length,
     convolution,
@@ -48,6 +49,11 @@ _ACTIVATIONS: dict[str, Any] = {
     **{"relu": layers.ReLU(), "relu6": layers.ReLU6(), "leaky_relu": layers.LeakyReLU(0.2)},
     **{"sigmoid": layers.Sigmoid(), "tanh": layers.Tanh(), "gelu": layers.GELU()},
     **{"elu": layers.ELU(), "selu": layers.SELU(), "silu": layers.SiLU(), "swish": layers.SiLU()},
+}
+# As in `images / 255`: Keras 3's names, and Keras 2's
+_OPERATORS = {
+    **{"TrueDivide": "div", "Multiply": "mul", "Subtract": "sub", "Add": "add"},
+    **{"math.truediv": "div", "math.multiply": "mul", "math.subtract": "sub"},
 }
 _ONLY_IN_TRAINING = re.compile(
     r"Random(?!Crop)\w+|Gaussian(Noise|Dropout)|AlphaDropout|ActivityRegularization|Identity"
@@ -168,6 +174,8 @@ def _steps(name: str, layer: Config, weights: Callable[[list[str]], list[Any]]) 
             return [step(Affine(1 / deviation, -_numbers(mean) / deviation))]
         case "Rescaling":
             return [step(Affine(_numbers(config["scale"]), _numbers(config.get("offset", 0))))]
+        case _ if operator := _OPERATORS.get(str(config.get("function", kind))):
+            return [step(arithmetic(operator, _second_operand(layer), constant_first=False))]
         case "Dropout" | "SpatialDropout2D":
             dropout = layers.Dropout if kind == "Dropout" else layers.ChannelDropout
             return [step(dropout(config["rate"]))]
@@ -201,6 +209,15 @@ def _activation(given: str | Config) -> Any:
             return layers.GELU(bool(config.get("approximate")))
         case "softmax" | "sigmoid" | "tanh" | "elu" | "selu" | "silu" if slope in (None, 1):
             return _ACTIVATIONS[kind.lower()]
+    raise InputError(UNKNOWN)
+
+
+def _second_operand(layer: Config) -> float:
+    match layer.get("inbound_nodes"):
+        case [{"args": [_, int(number) | float(number)]}] | [
+            [_, _, _, {"y": int(number) | float(number)}]
+        ]:
+            return number
     raise InputError(UNKNOWN)
 
 

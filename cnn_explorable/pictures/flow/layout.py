@@ -10,7 +10,7 @@ from cnn_explorable.networks.network import Network
 from cnn_explorable.networks.stages import Stage
 from cnn_explorable.pictures.flow.column import TOUCH, Column, drawn_shape
 from cnn_explorable.pictures.flow.grouping import grouped
-from cnn_explorable.pictures.marks import Rect
+from cnn_explorable.pictures.marks import Rect, Text
 from cnn_explorable.pictures.sections import NARROW
 from cnn_explorable.pictures.tiles import Tiles, snapped
 
@@ -55,7 +55,8 @@ class Flow:
         return Tiles(x, y, side, count, count, snapped(cell) if cell > 2 else cell, gap)
 
     def _side_by_side(self, stages: list[Stage]) -> list[Column]:
-        room = self.width - PAD - _GAP - _ANSWER
+        longest = max(Text(0, 0, name, 13, bold=True).width for name in self.network.classes[:100])
+        room = self.width - PAD - _GAP - _ANSWER - min(max(round(longest) - 30, 0), 44)
         groups = grouped(stages, int(room // _ROOMY), int(room // _LEAST))
         pitch = min(room // max(len(groups), 1), _MOST)
         gap = max(_GAP - 4, 0.26 * pitch)

@@ -123,5 +123,5 @@ def _controls(one: Rect, other: Rect, downward: bool) -> tuple[Point, Point, Poi
     first, second = sorted((one, other))
     (x0, y0), (x1, y1) = (first.right, first.middle[1]), (second.x, second.middle[1])
     if x0 <= PAD:  # from the input, it keeps clear of the pad above
-        return (x0, y0), (PAD + 44, y0), (PAD - 4, y1), (x1, y1)
+        return (x0, y0), (PAD + 44 + (PAD - x0) / 2, y0), (PAD - 4, y1), (x1, y1)
     return (x0, y0), ((x0 + x1) / 2, y0), ((x0 + x1) / 2, y1), (x1, y1)

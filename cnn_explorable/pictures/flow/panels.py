@@ -194,7 +194,7 @@ def _bars(column: Column, classes: tuple[str, ...], values: np.ndarray, scene: S
     first, shares = column.grid.first, column.shown == "softmax"
     size = 13 if first.height > 16 else 11
     widest = max(Text(0, 0, classes[unit], size, bold=True).width for unit in column.units)
-    indent = round(min(widest, first.width / 2 - 8)) + 8
+    indent = round(min(widest, max(first.width / 2 - 8, first.width - 66))) + 8
     largest = float(np.abs(values).max())
     names: list[Mark] = []  # marks of one look go together, which takes fewer commands
     tracks: list[Mark] = []

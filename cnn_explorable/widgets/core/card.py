@@ -101,3 +101,17 @@ class Problem(ipywidgets.HTML):
     def _say(self, _: object = None) -> None:
         problem = self._state.stale or self._state.problem
         self.value = problem and f'<p class="cx-problem" role="alert">{html.escape(problem)}</p>'
+
+
+class Finding(ipywidgets.HTML):
+    """Says what was worked out about a model from elsewhere, and takes no room otherwise."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        state.watch(self._say, "network")
+        self._say()
+
+    def _say(self, _: object = None) -> None:
+        finding = self._state.network.finding
+        self.value = finding and f'<p class="cx-finding">{html.escape(finding)}</p>'

@@ -6,7 +6,6 @@ import ipywidgets
 import numpy as np
 
 from cnn_explorable.data.examples import Dataset, Examples
-from cnn_explorable.data.sampling import images_to_pick
 from cnn_explorable.errors import InputError
 from cnn_explorable.networks.default_data import NO_DATA, built_in_set, data_for, fitted
 from cnn_explorable.widgets.core.listening import fill, listen
@@ -61,7 +60,11 @@ class ExamplePicker(ipywidgets.HBox):
         data = data_for(self.state.network, None) if self.data is None else self.data
         if data is None:
             raise InputError(NO_DATA)
-        return images_to_pick(data)
+        return (
+            (data.test, f"{data.title}, test image")
+            if isinstance(data, Dataset)
+            else (data, "Image")
+        )
 
     def _list_classes(self, _: object = None) -> None:
         network, data = self.state.network, self.data

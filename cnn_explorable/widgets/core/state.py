@@ -10,7 +10,6 @@ import traitlets
 
 from cnn_explorable.data.examples import Dataset, Examples
 from cnn_explorable.data.resizing import resized_image
-from cnn_explorable.data.sampling import images_to_pick
 from cnn_explorable.errors import InputError
 from cnn_explorable.ink.drawing import Drawing
 from cnn_explorable.ink.glyphs import CHARACTERS, forms
@@ -101,9 +100,10 @@ class State(traitlets.HasTraits):
 
     def _show_photograph(self) -> None:
         """The next of the data's or, without any, one that is made up."""
-        examples, title = (
-            images_to_pick(fitted(self.data, self.network)) if self.data else (None, "")
-        )
+        data = fitted(self.data, self.network)
+        examples, title = data, "Image"
+        if isinstance(data, Dataset):  # the others are for measuring, so Teach would refuse them
+            examples, title = data.train, f"{data.title}, training image"
         if not examples:
             return self.show(sample_scene(), caption="A made-up picture. Press Photo for your own.")
         rows = np.random.default_rng(0).permutation(len(examples))

@@ -15,7 +15,7 @@ from cnn_explorable.pictures.marks import SHARPNESS, Picture, Point
 from cnn_explorable.pictures.network.input_and_answer import SQUARE, InputSection
 from cnn_explorable.pictures.png import stacked
 from cnn_explorable.pictures.sections import WIDTH, Sheet
-from cnn_explorable.widgets.core.card import Card, Problem
+from cnn_explorable.widgets.core.card import Card, Finding, Problem
 from cnn_explorable.widgets.core.checks import checked_data
 from cnn_explorable.widgets.core.example_picker import ExamplePicker
 from cnn_explorable.widgets.core.listening import fill, is_muted, listen, muted
@@ -118,7 +118,7 @@ class InputWidget(Card):
             if controls
             else []
         )
-        self.fill([top, Problem(self.state), *rows, *self._views[1:]])
+        self.fill([top, Problem(self.state), *rows, *self._views[1:], Finding(self.state)])
         self.state.watch(self._state_changed, ["reading", "network", "data", "stale"])
         self.observe(self.redraw, self.trait_names(redraw=True))
         self.redraw()

@@ -29,7 +29,7 @@ def sequential():
 
 def functional():
     given, relu = keras.Input((225 * 3,)), k.ReLU()  # which is used twice
-    maps = relu(k.Conv2D(5, 3)(k.Reshape((15, 15, 3))(given)))
+    maps = relu(k.Conv2D(5, 3)(k.Reshape((15, 15, 3))(given / 0.5)))
     maps = k.GlobalAveragePooling2D()(relu(k.Dense(6)(maps)))
     return keras.Model(given, k.Softmax()(k.Dense(4)(maps)))
 
