@@ -19,13 +19,13 @@ def in_shape(data: Any, shape: InputShape, framing: Framing | None = None) -> An
 
 
 @lru_cache(2)  # widgets ask again and again, and tell sets apart by their identity
-def _kept(data: Dataset | Examples, shape: InputShape, framing: Framing | None) -> Any:
+def _kept(data: Dataset | Examples, shape: InputShape, framing: Any) -> Any:
+    own = (data if isinstance(data, Examples) else data.train).framing
+    zoom = min(framing.size / own.size, 1) if own and type(own) is type(framing) is Framing else 1
     if isinstance(data, Examples):
-        own = data.framing
-        is_writing = type(own) is type(framing) is Framing
-        return resized(data, shape, min(framing.size / own.size, 1) if is_writing else 1)  # type: ignore[union-attr]
+        return resized(data, shape, zoom)
     parts = (data.train, data.validation, data.test)
-    train, validation, test = (_kept.__wrapped__(part, shape, framing) for part in parts)
+    train, validation, test = (resized(part, shape, zoom) for part in parts)
     return replace(data, train=train, validation=validation, test=test)
 
 

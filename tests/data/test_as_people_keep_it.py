@@ -101,6 +101,14 @@ def test_it_asks_where_either_folders_could_be_the_classes(tmp_path):
     assert cx.load_dataset(tmp_path, classes=["day", "night"]).classes == ("day", "night")
 
 
+@pytest.mark.parametrize(
+    "names", [("Sample001", "Sample002"), ("predator", "train"), ("bus", "train")]
+)
+def test_classes_may_have_names_like_those_of_splits(names, tmp_path):
+    fill_folder(tmp_path, dict(zip(names, "LT", strict=True)))
+    assert cx.load_dataset(tmp_path).classes == names
+
+
 def test_a_cameras_names_are_no_labels(tmp_path):
     put(tmp_path, lambda row, _: f"{['IMG', 'DSC'][row % 2]}_{row}.png")
     with pytest.raises(cx.InputError, match="no sub-folder of images"):

@@ -17,7 +17,7 @@ from cnn_explorable.ink.sources import to_picture
 Placed = dict[Parts, tuple[str, int]]  # each image's class and split
 Grid = dict[Parts, tuple[str, str]]  # each image's outer and inner folder
 
-_UNLABELLED = re.compile("pred|unlabel|submi|extra|sample", re.IGNORECASE)
+_UNLABELLED = re.compile(r"(\b|_)(pred(ict(ion)?s?)?|unlabell?ed|extra)(\b|_)", re.IGNORECASE)
 _SAMPLE, _THUMBNAIL = 300, (8, 8)
 _CLEARLY = 2  # times the spread within groups, for that between them
 _UNEVEN = 1.5  # splits differ so much in size, and classes seldom do

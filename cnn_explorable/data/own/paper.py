@@ -19,18 +19,14 @@ def on_dark_paper(images: np.ndarray) -> np.ndarray:
     images = images.copy()
     for start in range(0, len(grey), _AT_ONCE):
         rows = grey[start : start + _AT_ONCE]
-        own, low, high = (
-            np.float32(each[rows])
-            for each in (images, darker[:, None, None], lighter[:, None, None])
-        )
-        is_dark = (
-            low - own.min(axis=(1, 2), keepdims=True) > own.max(axis=(1, 2), keepdims=True) - high
-        )
+        own = images[rows].astype(np.float32)
+        low, high = (each[rows, None, None].astype(np.float32) for each in (darker, lighter))
+        least, most = own.min(axis=(1, 2), keepdims=True), own.max(axis=(1, 2), keepdims=True)
+        is_dark = low - least > most - high
         ink = np.where(is_dark, 1 - own / low, (own - high) / np.maximum(255 - high, 1))
         images[rows] = np.rint(255 * ink.clip(0))
     # A drawing or a photo will be read with its ink at full strength.
     if DARK < (usual := np.median(images.max(axis=(1, 2))[grey])) < _FAINT_INK:
-        images[grey] = (
-            np.rint(np.arange(256) * 255 / usual).clip(0, 255).astype(np.uint8)[images[grey]]
-        )
+        stronger = np.rint(np.arange(256) * 255 / usual).clip(0, 255).astype(np.uint8)
+        images[grey] = stronger[images[grey]]
     return images

@@ -41,44 +41,38 @@ def read_parquet(path: Location) -> Raw:
 
 def _raw(name: str, table: pa.Table) -> Raw:
     header = table.column_names
-    held = [
-        p
-        for p, kind in enumerate(table.schema.types)
-        if pa.types.is_nested(kind) or "binary" in str(kind)
-    ]
-    held.sort(key=lambda place: is_label_title(header[place]))  # one-hot labels are nested too
-    first = (
-        [
-            [str(value) for value in row]
-            for row in zip(*table[:300].to_pydict().values(), strict=True)
-        ]
-        if not held
-        else []
-    )
-    pictures: Any
-    if held:
-        pictures = [
-            each["bytes"] if isinstance(each, dict) else each for each in _values(table[held[0]])
-        ]
-        others = [p for p in range(len(header)) if p != held[0] and not is_row_number(header[p])]
-        places = [place for place in others if is_label_title(header[place])] or others
-    else:
-        pixels, places, either_end = find_columns(name, header, first)
-        if either_end:
-            raise InputError(f'Which column of {name} is the label? Call that one "label".')
-        pictures = np.stack([table[place].to_numpy() for place in pixels], axis=1)
+    pictures, places = _pictures(name, table)
     if len(places) == 1:
         labels = table[places[0]].to_pylist()
     else:
-        rows = list(zip(*(map(str, table[place].to_pylist()) for place in places), strict=True))
-        labels = labels_in(
-            name, [header[place] for place in places], rows, list(range(len(places)))
-        )
+        chosen = table.select(places)
+        labels = labels_in(name, chosen.column_names, _as_text(chosen), list(range(len(places))))
     if labels and all(label == -1 for label in labels):
         raise NoLabels(f"The labels of {name} are hidden. Give the training images.")
     about = json.loads((table.schema.metadata or {}).get(b"huggingface", "{}"))
     names = about.get("info", {}).get("features", {}).get(header[places[0]], {}).get("names")
     return Raw(name.rsplit(".", 1)[0], pictures, labels, names=names)
+
+
+def _pictures(name: str, table: pa.Table) -> tuple[Any, list[int]]:
+    """With the places of the columns that may hold the label."""
+    header = table.column_names
+    nested = [pa.types.is_nested(kind) or "binary" in str(kind) for kind in table.schema.types]
+    if not any(nested):
+        pixels, places, either_end = find_columns(name, header, _as_text(table[:300]))
+        if either_end:
+            raise InputError(f'Which column of {name} is the label? Call that one "label".')
+        return np.stack([table[place].to_numpy() for place in pixels], axis=1), places
+    # One-hot labels are nested too.
+    own = min(np.flatnonzero(nested).tolist(), key=lambda place: is_label_title(header[place]))
+    pictures = [each["bytes"] if isinstance(each, dict) else each for each in _values(table[own])]
+    others = [p for p, title in enumerate(header) if p != own and not is_row_number(title)]
+    return pictures, [place for place in others if is_label_title(header[place])] or others
+
+
+def _as_text(table: pa.Table) -> list[list[str]]:
+    columns = (map(str, column.to_pylist()) for column in table.columns)
+    return [list(row) for row in zip(*columns, strict=True)]
 
 
 def _values(column: pa.ChunkedArray) -> Any:

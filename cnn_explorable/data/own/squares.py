@@ -64,38 +64,31 @@ def to_squares(
         raise InputError(f"framing must be one of {KINDS} or a network's, not {wanted!r}.")
     sample = _sample(pictures, labels)
     coloured = has_colour(sample)
-    kind = (
-        getattr(wanted, "kind", "writing")
-        if isinstance(wanted, Framing)
-        else wanted or kind_of(sample)
-    )
+    kind = _kind(wanted) or kind_of(sample)
     side, _, channels = shape = shape or _own_shape(sample, coloured, kind)
     square = bool(sample) and all(picture.size == (side, side) for picture in sample)
     if wanted is None and coloured and channels == 3 and not (square and _on_black(sample)):
         kind = "scenes"  # to redraw them would lose the colours
-    framing = (
-        wanted
-        if isinstance(wanted, Framing)
-        else _of_kind(kind, usual if kind == "writing" else Framing(26, "box", usual.pen))
-    )
+    framing = _of_kind(kind, usual if kind == "writing" else Framing(26, "box", usual.pen))
+    framing = wanted if isinstance(wanted, Framing) else framing
     plain = 2 * sum(is_plain(contrast(picture)) for picture in sample) > len(sample)
     ready = square and (plain or kind == "scenes")
     images, problems = _squares(pictures, framing, shape, ready)
-    if ready and kind != "scenes" and not (coloured and channels == 3):
-        images = in_every_channel(
-            on_dark_paper(images if channels == 1 else images[..., 0]), channels
-        )
+    keeps_colour = coloured and channels == 3 and (ready or kind == "scenes")
+    if ready and kind != "scenes" and not keeps_colour:
+        grey = images if channels == 1 else images[..., 0]
+        images = in_every_channel(on_dark_paper(grey), channels)
     if not isinstance(wanted, Framing) and kind != "scenes":
         measured = measured_framing(images, labels)
         if ready:
             framing = _of_kind(kind, measured)
-        elif (
-            kind == "writing" and measured.pen > framing.pen + 0.5
-        ):  # only thin strokes were changed
+        elif kind == "writing" and measured.pen > framing.pen + 0.5:  # thick strokes stay so
             framing = replace(framing, pen=measured.pen)
-    return Squares(
-        images, framing, problems, coloured and (channels == 1 or (not ready and kind != "scenes"))
-    )
+    return Squares(images, framing, problems, coloured and not keeps_colour)
+
+
+def _kind(wanted: Framing | str | None) -> str | None:
+    return getattr(wanted, "kind", "writing") if isinstance(wanted, Framing) else wanted
 
 
 def _own_shape(sample: list[Image.Image], coloured: bool, kind: str) -> InputShape:
@@ -122,9 +115,8 @@ def _squares(
         try:
             images[row] = _square(source, framing, shape, ready)
         except InputError as error:
-            name = (
-                source if isinstance(source, str | os.PathLike | zipfile.Path) else f"Image {row}"
-            )
+            is_file = isinstance(source, str | os.PathLike | zipfile.Path)
+            name = source if is_file else f"Image {row}"
             problems[row] = str(error) if str(name) in str(error) else f"{name}: {error}"
     return images, problems
 
@@ -148,9 +140,6 @@ def _square(source: Any, framing: Framing, shape: InputShape, ready: bool) -> np
     if ready and picture.size == (side, side):
         return np.asarray(in_mode_for(flattened(picture), channels))
     clean = None if isinstance(framing, PictureFraming) else frame_if_clean(picture, framing, side)
-    image = (
-        to_image(picture, framing, shape=shape)
-        if clean is None
-        else in_every_channel(clean, channels)
-    )
-    return np.rint(255 * image)
+    if clean is not None:
+        return np.rint(255 * in_every_channel(clean, channels))
+    return np.rint(255 * to_image(picture, framing, shape=shape))

@@ -73,19 +73,15 @@ def imported(model: Description, known: Known, name: str, usual: str | None = No
     examples, title = _labelled_images(known.data, classes)
     way, evidence = None, f"No starter set has its {count} classes"
     if examples:
-        may_zoom = type(examples.framing) is Framing and (
-            known.data is None or examples.input_shape != shape
-        )
+        is_writing = type(examples.framing) is Framing
+        may_zoom = is_writing and (known.data is None or examples.input_shape != shape)
         trial = best_trial(plain, examples, classes, stated, known.transpose, may_zoom)
-        guessing = np.bincount(examples.labels).max() / len(examples)
         needed = _ON_A_STARTER if known.data is None else _ON_GIVEN_DATA
-        needed = max(needed, 3 * np.sqrt(guessing / len(examples)))  # or it may be luck
+        way = trial.preparation if _beats_guessing(trial.accuracy, examples, needed) else None
         score = f"{trial.accuracy:.1%} of {len(examples):,} images of {title}"
-        evidence = f"At best it reads {score}"
-        if trial.accuracy > guessing + min(needed, 0.9) * (1 - guessing):
-            way, evidence = trial.preparation, f"It reads {score}"
-    if way:
-        framing = resized(examples[:1], shape, way.zoom).framing  # type: ignore[index]
+        evidence = f"It reads {score}" if way else f"At best it reads {score}"
+    if way and examples:
+        framing = resized(examples[:1], shape, way.zoom).framing
         source = "as stated" if stated else "as found"
     else:
         usual = usual or _from_own_rescaling(plain)
@@ -105,6 +101,12 @@ def imported(model: Description, known: Known, name: str, usual: str | None = No
     finding = _in_words(name, final, way, source, evidence)
     framing = known.framing or framing or usual_framing(shape)
     return Imported(final.layers, classes, shape, framing, final.weights, finding)
+
+
+def _beats_guessing(accuracy: float, examples: Examples, needed: float) -> bool:
+    guessing = np.bincount(examples.labels).max() / len(examples)
+    luck = 3 * np.sqrt(guessing / len(examples))
+    return bool(accuracy > guessing + min(max(needed, luck), 0.9) * (1 - guessing))
 
 
 def _likely_classes(known: Known, count: int, name: str) -> tuple[str, ...]:
@@ -147,7 +149,7 @@ def _labelled_images(data: Any, classes: tuple[str, ...]) -> tuple[Examples | No
 
 
 def _from_own_rescaling(model: Converted) -> str | None:
-    """A model that begins by dividing by a hundred or more takes bytes."""
+    """A model that begins by dividing by 50 or more takes bytes."""
     first = model.layers[0]
     return "0..255" if isinstance(first, Rescale) and np.abs(first.scale).max() < 0.02 else None
 
