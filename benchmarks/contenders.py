@@ -6,29 +6,52 @@ and trains with Adam, and `predict(images)`. Both take uint8 NumPy arrays.
 
 import json
 import os
+import re
 import sys
 import time
+import warnings
 
 import numpy as np
-from shapes import SHAPES, Shape, random_examples
+from shapes import Layer, Shape, random_examples
+
+_MOST_IMAGES = 16_384
+
+
+def network_of(shape: Shape):
+    import cnn_explorable as cx
+
+    kinds = {
+        "c": lambda c: cx.Conv(c.count, c.size, c.stride or 1, c.padding),
+        "p": lambda p: cx.MaxPool(p.count, p.stride or None),
+        "a": lambda a: cx.AvgPool(a.count),
+        "g": lambda _: cx.GlobalAvgPool(),
+        "n": lambda _: cx.BatchNorm(),
+        "r": lambda _: cx.ReLU(),
+        "o": lambda o: cx.Dropout(o.count / 100),
+        "f": lambda _: cx.Flatten(),
+        "d": lambda d: cx.Dense(d.count),
+    }
+    layers = [kinds[layer.kind](layer) for layer in shape.layers]
+    classes = [str(number) for number in range(shape.layers[-1].count)]
+    return cx.Network(layers, classes, input_shape=(shape.side, shape.side, shape.channels))
+
+
+def pooling_first(shape: Shape) -> list[Layer]:
+    """The same network, with less for ReLU to do."""
+    return shape._replace(words=re.sub(r"r (p\S+)", r"\1 r", shape.words)).layers
 
 
 def ours(shape: Shape, batch: int, augmentation: float = 0):
     import cnn_explorable as cx
 
-    layers = []
-    for filters, size, pool in shape.convolutions:
-        layers += [cx.Conv(filters, size), cx.ReLU(), *([cx.MaxPool(pool)] if pool > 1 else [])]
-    layers += [cx.Flatten(), *([cx.BatchNorm()] if shape.norm else [])]
-    for neurons in shape.dense:
-        layers += [cx.Dense(neurons), cx.ReLU()]
-    network = cx.Network(layers[:-1], [str(n) for n in range(shape.dense[-1])])
+    network = network_of(shape)
 
     def epoch(images, labels):
         # Cut off after one epoch, to leave out the one-off work that ends an augmented run.
         steps = len(images) // batch
         recipe = cx.Recipe(batch_size=batch, augmentation=augmentation, epochs=2, steps=steps)
-        cx.train(network, cx.Examples(images, labels, network.classes), recipe, progress=False)
+        with warnings.catch_warnings(action="ignore"):  # that noise cannot be learned
+            cx.train(network, cx.Examples(images, labels, network.classes), recipe, progress=False)
 
     return epoch, network.predict
 
@@ -40,23 +63,28 @@ def pytorch(shape: Shape, batch: int):
 
     torch.set_num_threads(len(os.sched_getaffinity(0)))
     torch.set_flush_denormal(True)
-    layers = []
-    for filters, size, pool in shape.convolutions:
-        layers += [
-            nn.LazyConv2d(filters, size),
-            *([nn.MaxPool2d(pool)] if pool > 1 else []),
-            nn.ReLU(True),
-        ]
-    layers += [nn.Flatten(), *([nn.LazyBatchNorm1d()] if shape.norm else [])]
-    for neurons in shape.dense:
-        layers += [nn.LazyLinear(neurons), nn.ReLU(True)]
-    model = nn.Sequential(*layers[:-1])
-    model(torch.zeros(2, 1, 28, 28))
+    layers, is_flat = [], False
+    kinds = {
+        "c": lambda c: nn.LazyConv2d(c.count, c.size, c.stride or 1, c.padding),
+        "p": lambda p: nn.MaxPool2d(p.count, p.stride or None),
+        "a": lambda a: nn.AvgPool2d(a.count),
+        "g": lambda _: nn.AdaptiveAvgPool2d(1),
+        "n": lambda _: nn.LazyBatchNorm1d() if is_flat else nn.LazyBatchNorm2d(),
+        "r": lambda _: nn.ReLU(True),
+        "o": lambda o: nn.Dropout(o.count / 100),
+        "f": lambda _: nn.Flatten(),
+        "d": lambda d: nn.LazyLinear(d.count),
+    }
+    for layer in pooling_first(shape):
+        layers.append(kinds[layer.kind](layer))
+        is_flat = is_flat or layer.kind == "f"
+    model = nn.Sequential(*layers)
+    model(torch.zeros(2, shape.channels, shape.side, shape.side))
     model.to(memory_format=torch.channels_last)
     optimizer = torch.optim.Adam(model.parameters(), fused=True)
 
     def ink(images):
-        return (torch.from_numpy(images)[..., None] / 255).permute(0, 3, 1, 2)
+        return (torch.from_numpy(images) / 255).permute(0, 3, 1, 2)
 
     def epoch(images, labels):
         model.train()
@@ -81,16 +109,16 @@ def keras(shape: Shape, batch: int):
     import tensorflow as tf
     from keras import layers as kinds
 
-    layers = [keras.Input((28, 28, 1)), kinds.Rescaling(1 / 255)]
-    for filters, size, pool in shape.convolutions:
-        layers += [
-            kinds.Conv2D(filters, size),
-            *([kinds.MaxPool2D(pool)] if pool > 1 else []),
-            kinds.ReLU(),
-        ]
-    layers += [kinds.Flatten(), *([kinds.BatchNormalization()] if shape.norm else [])]
-    layers += [kinds.Dense(neurons, "relu") for neurons in shape.dense[:-1]]
-    model = keras.Sequential([*layers, kinds.Dense(shape.dense[-1])])
+    made = {  # only what the digit and the letter network have
+        "c": lambda c: kinds.Conv2D(c.count, c.size),
+        "p": lambda p: kinds.MaxPool2D(p.count),
+        "n": lambda _: kinds.BatchNormalization(),
+        "r": lambda _: kinds.ReLU(),
+        "f": lambda _: kinds.Flatten(),
+        "d": lambda d: kinds.Dense(d.count),
+    }
+    layers = [made[layer.kind](layer) for layer in pooling_first(shape)]
+    model = keras.Sequential([keras.Input((28, 28, 1)), kinds.Rescaling(1 / 255), *layers])
     loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
     model.compile("adam", loss, steps_per_execution=16)
     options = tf.data.Options()
@@ -98,7 +126,7 @@ def keras(shape: Shape, batch: int):
 
     def epoch(images, labels):
         rows = np.random.default_rng().permutation(len(images))
-        data = tf.data.Dataset.from_tensor_slices((images[rows, ..., None], labels[rows]))
+        data = tf.data.Dataset.from_tensor_slices((images[rows], labels[rows]))
         model.fit(data.batch(batch).with_options(options), shuffle=False, verbose=0)
 
     return epoch, None
@@ -110,25 +138,14 @@ def flax(shape: Shape, batch: int):
     import optax
     from flax import nnx
 
-    rngs, layers, side, depth = nnx.Rngs(0), [], 28, 1
-    for filters, size, pool in shape.convolutions:
-        layers += [nnx.Conv(depth, filters, (size, size), padding="VALID", rngs=rngs), nnx.relu]
-        layers += [lambda x, p=(pool, pool): nnx.max_pool(x, p, p)] if pool > 1 else []
-        side, depth = (side - size + 1) // pool, filters
-    width = side * side * depth
-    layers += [
-        lambda x: x.reshape(len(x), -1),
-        *([nnx.BatchNorm(width, rngs=rngs)] if shape.norm else []),
-    ]
-    for inputs, neurons in zip([width, *shape.dense], shape.dense, strict=False):
-        layers += [nnx.Linear(inputs, neurons, rngs=rngs), nnx.relu]
-    model = nnx.Sequential(*layers[:-1])
+    model = network_of(shape).model
+    model.train()
     graph, state = nnx.split((model, nnx.Optimizer(model, optax.adam(1e-3), wrt=nnx.Param)))
 
     @jax.jit(donate_argnums=0)
     def step(state, images, labels):
         def loss(model):
-            scores = model(images[..., None] / 255)
+            scores = model(images / 255)
             return optax.softmax_cross_entropy_with_integer_labels(scores, labels).mean()
 
         model, optimizer = nnx.merge(graph, state)
@@ -150,20 +167,26 @@ def _batches(count: int, batch: int) -> list[np.ndarray]:
 
 def serve(name: str) -> None:
     """Answer each line of standard input, a case as JSON, with images a second."""
-    built = {}
+    last = None
     for line in sys.stdin:
-        task, shape, batch, count, options = json.loads(line)
-        images, labels = random_examples(count, SHAPES[shape].dense[-1])
-        fresh = line not in built
-        if fresh:
-            built[line] = globals()[name](SHAPES[shape], batch, **options)
-        epoch, predict = built[line]
-        run = predict if task == "predict" else lambda part: epoch(part, labels[: len(part)])  # noqa: B023
-        if fresh:
-            run(images[: 16 * batch])  # compiles
-        began = time.perf_counter()
-        run(images)
-        print(count / (time.perf_counter() - began), flush=True)
+        task, shape, batch, seconds, options = json.loads(line)
+        if line != last:
+            last, shape = line, Shape(*shape)
+            examples = random_examples(_MOST_IMAGES, shape)
+            epoch, predict = globals()[name](shape, batch, **options)
+            run = epoch if task == "train" else lambda images, _, predict=predict: predict(images)
+            few = 256 if task == "predict" else 16 * batch if name == "keras" else 2 * batch
+            speed(run, examples, few)  # compiles
+            count = few
+            for share in (0.25, 1):
+                count = np.clip(share * seconds * speed(run, examples, count), few, _MOST_IMAGES)
+        print(speed(run, examples, count // batch * batch), flush=True)
+
+
+def speed(run, examples: tuple[np.ndarray, np.ndarray], count: float) -> float:
+    began = time.perf_counter()
+    run(*(each[: int(count)] for each in examples))
+    return count / (time.perf_counter() - began)
 
 
 if __name__ == "__main__":

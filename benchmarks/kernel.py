@@ -54,7 +54,7 @@ def start_up() -> None:
         row(
             f"first {name} Explorer, beyond importing JAX and Flax ({bare:.2f} s)",
             f"{extra:.2f} s",
-            "1.5 s",
+            "0.7 s",
         )
 
 
@@ -76,7 +76,7 @@ def frames(name: str) -> None:
     row(
         f"one {name} frame",
         f"{ms:.1f} ms, {kb:.0f} kB (95th percentile: {slow:.1f} ms, {large:.0f} kB)",
-        "15 ms, 40 kB",
+        "15 ms, 20 kB",
     )
 
 
@@ -123,6 +123,22 @@ def first_pictures() -> None:
     for name, call in calls.items():
         digits, letters = (seconds(call, before.format(each), 3) for each in ("digits", "letters"))
         row(f"the first `{name}`: digits, letters", f"{digits:.2f} s, {letters:.2f} s", "")
+
+
+async def first_step() -> None:
+    for filters, wait in ((11, 0), (12, 5)):  # two shapes that nothing has compiled
+        block = [cx.BatchNorm(), cx.ReLU(), cx.MaxPool(2)]
+        layers = [cx.Conv(filters, 3), *block, cx.Conv(32, 3), *block, cx.Flatten(), cx.Dense(10)]
+        trainer = cx.Trainer(cx.Network(layers, "0123456789"), cx.load_dataset("digits-starter"))
+        await asyncio.sleep(wait)
+        began = time.perf_counter()
+        trainer.start()
+        while not len(trainer.history.loss):
+            await asyncio.sleep(0.005)
+        took = time.perf_counter() - began
+        row(f"Start to a new shape's first step, pressed after {wait} s", f"{took:.2f} s", "1.5 s")
+        trainer.stop()
+        await asyncio.sleep(1)
 
 
 async def trainer_cost(name: str, network: cx.Network, epochs: float, rounds: int = 3) -> None:
@@ -187,6 +203,7 @@ if __name__ == "__main__":
     frames("digits")
     frames("letters")
     asyncio.run(widgets())
+    asyncio.run(first_step())
     asyncio.run(trainer_frames("digits", cx.digit_network()))
     asyncio.run(trainer_frames("letters", cx.letter_network()))
     asyncio.run(trainer_cost("digits", cx.digit_network(), 2))

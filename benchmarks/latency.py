@@ -149,7 +149,7 @@ def main() -> None:
         for name in ("letters", "digits"):
             with lab.notebook([EXPLORER.format(name)], **LAPTOP) as page:
                 found = one_move(page, ready(page))
-                target = f"50 ms, and {peer / 2:.0f} ms" if name == "letters" else "50 ms"
+                target = f"35 ms, and {peer / 2:.0f} ms" if name == "letters" else "35 ms"
                 row(f"pointer to every {name} layer painted", f"{found:.0f} ms", f"{target}")
         with lab.notebook([TRAINER], **LAPTOP) as page:
             lags = ", ".join(f"{name} {lag:.0f}" for name, lag in buttons(page).items())

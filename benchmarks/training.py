@@ -14,11 +14,11 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean, median
 from typing import NamedTuple
 
 from report import head, row
-from shapes import SHAPES
+from shapes import OURS, PUBLISHED, TAUGHT, Shape, random_shape
 
 PEERS = ("pytorch", "keras", "flax")
 # By default glibc gives PyTorch's buffers back at every step, which slows it a good deal.
@@ -31,19 +31,27 @@ PEER_SETTINGS = {
 
 class Case(NamedTuple):
     task: str
-    shape: str
+    name: str
     batch: int
+    shape: Shape
     target: float  # times the fastest of `peers`
     peers: tuple[str, ...] = ("pytorch",)
 
 
-CASES = [
-    *(Case("train", "digits", batch, 2, PEERS) for batch in (32, 128)),
-    *(Case("train", "letters", batch, 1.5, PEERS) for batch in (32, 128)),
-    *(Case("train", shape, batch, 1) for shape in ("digits", "letters") for batch in (10, 64, 256)),
-    *(Case("train", shape, 64, 1) for shape in list(SHAPES)[2:]),
-    *(Case("predict", shape, 128, 1.5) for shape in ("digits", "letters")),
-]
+def cases(first_seed: int) -> list[Case]:
+    digits, letters = OURS.values()
+    named = [(name, 64, shape) for name, shape in (TAUGHT | PUBLISHED).items()]
+    seeds = range(first_seed, first_seed + 20)
+    drawn = [(f"random {seed}", *random_shape(seed)[::-1]) for seed in seeds]
+    read = [(name, 128, shape) for name, _, shape in (*named, *drawn)]
+    return [
+        *(Case("train", "digits", batch, digits, 2, PEERS) for batch in (32, 128)),
+        *(Case("train", "letters", batch, letters, 1.3, PEERS) for batch in (32, 128)),
+        *(Case("train", *each, 1.2) for each in named),
+        *(Case("train", *each, 1) for each in drawn),
+        *(Case("predict", name, 128, shape, 1.2) for name, shape in OURS.items()),
+        *(Case("predict", *each, 1.2) for each in read),
+    ]
 
 
 class Contender:
@@ -57,9 +65,9 @@ class Contender:
             preexec_fn=lambda: os.sched_setaffinity(0, cores),
         )
 
-    def speed(self, case: Case, images: int, **options: float) -> float:
-        count = images * (2 if case.task == "predict" else 1) // case.batch * case.batch
-        print(json.dumps([*case[:3], count, options]), file=self.process.stdin, flush=True)
+    def speed(self, case: Case, seconds: float, **options: float) -> float:
+        asked = [case.task, case.shape, case.batch, seconds, options]
+        print(json.dumps(asked), file=self.process.stdin, flush=True)
         return float(self.process.stdout.readline())
 
 
@@ -69,26 +77,32 @@ def table(cores: set[int], arguments: argparse.Namespace) -> None:
     contenders = {name: Contender(name, python, cores) for name, python in pythons.items()}
     print(f"\nImages a second on {len(cores)} {'cores' if len(cores) > 1 else 'core'}:\n")
     head("task", "network", "batch", "ours", "PyTorch", "Keras", "Flax", "ratio", "target")
-    for case in CASES:
-        if not re.search(arguments.only, f"{case.task} {case.shape} {case.batch}"):
+    every, drawn = cases(arguments.seed), {}
+    for case in every:
+        if not re.search(arguments.only, f"{case.task} {case.name} {case.batch}"):
             continue
-        names = ("ours", *case.peers)
+        names = ("ours", "pytorch") if arguments.pytorch_only else ("ours", *case.peers)
         rounds = [
-            [contenders[name].speed(case, arguments.images) for name in names]
+            [contenders[name].speed(case, arguments.seconds) for name in names]
             for _ in range(arguments.rounds)
         ]
         speeds = dict(zip(names, map(median, zip(*rounds, strict=True)), strict=True))
-        ratio = speeds["ours"] / max(speeds[name] for name in case.peers)
+        ratio = speeds["ours"] / max(speeds[name] for name in names[1:])
         cells = [f"{speeds[name]:,.0f}" if name in speeds else "" for name in ("ours", *PEERS)]
         verdict = f"{case.target:g}×, {'met' if ratio >= case.target else 'missed'}"
         row(*case[:3], *cells, f"{ratio:.2f}×", verdict)
-    for case in (CASES[0], CASES[3]) if re.search(arguments.only, "augmentation") else ():
+        if case.name.startswith("random"):
+            drawn.setdefault(case.task, []).append(ratio)
+    for task, ratios in drawn.items():
+        spread = f"from {min(ratios):.2f}× to {max(ratios):.2f}×"
+        print(f"\nRandom networks, {task}: {spread}; geometric mean {geometric_mean(ratios):.2f}×.")
+    for case in (every[0], every[3]) if re.search(arguments.only, "augmentation") else ():
         ratio = median(
-            contenders["ours"].speed(case, arguments.images)
-            / contenders["ours"].speed(case, arguments.images, augmentation=1)
+            contenders["ours"].speed(case, arguments.seconds)
+            / contenders["ours"].speed(case, arguments.seconds, augmentation=1)
             for _ in range(3 * arguments.rounds)
         )
-        print(f"\nAugmentation adds {ratio - 1:.0%} to {case.shape}, batch {case.batch}.")
+        print(f"\nAugmentation adds {ratio - 1:.0%} to {case.name}, batch {case.batch}.")
     for contender in contenders.values():
         contender.process.communicate()
 
@@ -98,7 +112,9 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("--peers-python", default=sys.executable, help="where torch and keras are")
-    parser.add_argument("--images", type=int, default=4096, help="in each timed epoch")
+    parser.add_argument("--seconds", type=float, default=0.5, help="about how long an epoch takes")
+    parser.add_argument("--seed", type=int, default=100, help="of the first random network")
+    parser.add_argument("--pytorch-only", action="store_true", help="leave out Keras and Flax")
     parser.add_argument("--rounds", type=int, default=3, help="the median of this many is shown")
     parser.add_argument("--only", default="", help='cases that match this, such as "train digits"')
     parser.add_argument("--cores", choices=("one", "all"), help="default: both in turn")

@@ -13,7 +13,7 @@ from cnn_explorable.data.sampling import validation_images
 from cnn_explorable.explain.adversary import ascent_from_blank_paper
 from cnn_explorable.explain.cells import INPUT, Cell, Region, regions_behind
 from cnn_explorable.ink.input_shape import image_shape
-from cnn_explorable.networks.backend import Backend, compiled
+from cnn_explorable.networks.backend import Backend, compiled, compiled_for_one_image
 from cnn_explorable.networks.layers import Conv
 from cnn_explorable.networks.model import Model
 from cnn_explorable.networks.network import Network
@@ -105,7 +105,7 @@ def _input_behind(network: Network, cell: Cell) -> Region | None:
     return next((each for each in regions_behind(network, cell) if each.layer == INPUT), None)
 
 
-@compiled
+@compiled_for_one_image
 def _gradient(backend: Backend, weights: dict, image: jax.Array, index: tuple, layer: str) -> Any:
     place = [stage.name for stage in backend.stages].index(layer)
     model = Model(backend.stages, weights)

@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from cnn_explorable.networks.backend import Backend, compiled, scores_of
+from cnn_explorable.networks.backend import Backend, compiled_for_one_image, scores_of
 from cnn_explorable.networks.model import Model
 from cnn_explorable.networks.network import Network
 
@@ -54,7 +54,7 @@ def covered_scores(network: Network, image: np.ndarray, size: int) -> np.ndarray
     return changes
 
 
-@compiled
+@compiled_for_one_image
 def _gradient(backend: Backend, weights: dict, image: jax.Array, target: int) -> jax.Array:
     def odds(image: jax.Array) -> jax.Array:
         scores = Model(backend.stages, weights)(image[None])[0]

@@ -28,8 +28,16 @@ class Backend:
     def scores(self, model: Model, images: Array, counted: Array | None = None) -> Array:
         return model(images, counted)
 
+    def images_at_once(self, most: int) -> int:
+        """For reading."""
+        return min(most, _BATCH_VALUES // max(math.prod(stage.shape) for stage in self.stages))
+
     def grad(self, loss: Callable[..., Any], parameters: Any, batch: Any) -> tuple[Any, Any]:
-        """The gradients of the first result of `loss(parameters, batch)`, and its second."""
+        """The gradients of the first result of `loss(parameters, batch)`, and its second.
+
+        That is a pair: sums over the batch, and what is the same for any part of it. A row of zeros
+        in `batch` must add nothing.
+        """
         return jax.grad(loss, has_aux=True)(parameters, batch)
 
     def scale_by_adam(self) -> optax.GradientTransformation:
@@ -38,11 +46,15 @@ class Backend:
     def jit(self, function: Callable[..., Any]) -> Callable[..., Any]:
         return jax.jit(function)
 
+    def jit_for_one_image(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Where the wait for compiling counts for more than the speed after it."""
+        return self.jit(function)
+
     def map(self, function: Callable[[Any], Any], batches: Iterable[Any]) -> list[Any]:
         return [function(batch) for batch in batches]
 
 
-def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+def compiled(function: Callable[..., Any], *, for_one_image: bool = False) -> Callable[..., Any]:
     """Like `jax.jit`, for a `function(backend, *arrays, **constants)`.
 
     JAX would keep the code for every network that a learner has ever tried. This keeps the latest.
@@ -50,7 +62,8 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @lru_cache(KEPT_VERSIONS)
     def version(backend: Backend, **constants: Any) -> Callable[..., Any]:
-        return backend.jit(partial(function, backend, **constants))
+        jit = backend.jit_for_one_image if for_one_image else backend.jit
+        return jit(partial(function, backend, **constants))
 
     @wraps(function)
     def call(backend: Backend, *arrays: Any, **constants: Any) -> Any:
@@ -59,11 +72,14 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
+compiled_for_one_image = partial(compiled, for_one_image=True)
+
+
 def in_batches(
     function: Callable[..., Any], backend: Backend, weights: Any, images: np.ndarray, most: int
 ) -> Any:
     """What a compiled `function(backend, weights, images)` gives, for any number of images."""
-    size = min(most, _BATCH_VALUES // max(math.prod(stage.shape) for stage in backend.stages))
+    size = backend.images_at_once(most)
 
     def answer(start: int) -> Any:
         batch = images[start : start + size]

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from cnn_explorable.networks.backend import Backend, compiled
+from cnn_explorable.networks.backend import Backend, compiled_for_one_image
 from cnn_explorable.networks.model import Model
 from cnn_explorable.networks.stages import STATISTICS, Weights
 
@@ -45,7 +45,7 @@ def gradients_of(backend: Backend, weights: dict, image: np.ndarray, label: int)
     return Gradients(loss, for_image, layers, learned)
 
 
-@compiled
+@compiled_for_one_image
 def _backward(backend: Backend, weights: dict, image: jax.Array, label: int) -> tuple:
     def scores_for(weights: dict, image: jax.Array, nudges: list[jax.Array]) -> jax.Array:
         values = jnp.atleast_3d(image)[None]

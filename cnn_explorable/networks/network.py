@@ -18,7 +18,7 @@ from cnn_explorable.ink.input_shape import USUAL_SHAPE, checked_input_shape
 from cnn_explorable.ink.lines.writing import Writing
 from cnn_explorable.ink.pixel_range import full_strength
 from cnn_explorable.ink.shrinking import is_for_photographs, usual_framing
-from cnn_explorable.networks.backend import Backend, compiled, in_batches
+from cnn_explorable.networks.backend import Backend, compiled, compiled_for_one_image, in_batches
 from cnn_explorable.networks.cpu_fast import fastest_backend
 from cnn_explorable.networks.gradients import Gradients, gradients_of
 from cnn_explorable.networks.importing.files import open_model
@@ -110,7 +110,7 @@ class Network:
     def read(self, source: Any, *, frame: bool = True) -> Reading:
         """Read a Drawing or a picture. With `frame=False`, it is taken as it is."""
         image = self.image_of(source, frame=frame)
-        outputs = _outputs(self.backend, self.weights, image[None])
+        outputs = _outputs_for_one(self.backend, self.weights, image[None])
         layers = {s.name: np.asarray(out)[0] for s, out in zip(self.stages, outputs, strict=True)}
         return Reading(image, layers, self.classes, self.reads_photographs)
 
@@ -145,7 +145,7 @@ class Network:
         place = names.index(layer)
         if len(array) > (most := _MOST_ACTIVATIONS // math.prod(self.stages[place].shape)):
             raise InputError(f"{layer} is too large for so many images. Give {most:,} at a time.")
-        return self.in_batches(lambda *arguments: _outputs(*arguments)[place], array)
+        return self.in_batches(lambda *arguments: _outputs_for_many(*arguments)[place], array)
 
     def evaluate(self, examples: Examples) -> Evaluation:
         self.check_examples(examples)
@@ -241,10 +241,12 @@ def _ink(images: jax.Array) -> jax.Array:
     return images / 255 if images.dtype == np.uint8 else images
 
 
-@compiled
 def _outputs(backend: Backend, weights: dict, images: jax.Array) -> list[jax.Array]:
     outputs = Model(backend.stages, weights).outputs(_ink(images))
     return [*outputs, jax.nn.softmax(outputs[-1])]
+
+
+_outputs_for_one, _outputs_for_many = compiled_for_one_image(_outputs), compiled(_outputs)
 
 
 @compiled

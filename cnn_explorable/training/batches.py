@@ -12,7 +12,7 @@ from cnn_explorable.training.augment import NOISE_SIZE
 from cnn_explorable.training.recipes import Recipe
 from cnn_explorable.training.steps import Batch, Hyperparameters
 
-_IMAGES_AT_ONCE = 4096
+_IMAGES_AT_ONCE, _VALUES_AT_ONCE = 4096, 8_000_000
 
 
 def chosen_examples(examples: Examples, recipe: Recipe, framing: Framing) -> Examples:
@@ -38,7 +38,9 @@ class BatchOrder:
         self.steps_per_epoch = math.ceil(len(examples) / self.batch_size)
         self.planned_steps = max(1, round(recipe.epochs * self.steps_per_epoch))
         self.total_steps = min(self.planned_steps, recipe.steps or self.planned_steps)
-        self.most_steps = max(1, _IMAGES_AT_ONCE // self.batch_size)
+        self.most_steps = max(
+            1, min(_IMAGES_AT_ONCE, _VALUES_AT_ONCE // examples.images[0].size) // self.batch_size
+        )
         self._epoch = -1
 
     def inputs(self, step: int) -> tuple[Batch, Hyperparameters]:

@@ -160,6 +160,10 @@ class Run:
         history = self.snapshot.history.extended(epoch=epoch, loss=loss, accuracy=accuracy)
         return self.move_to(weights, optimizer_state, history)
 
+    def prepare(self) -> None:
+        """Compile the steps, and take none. Other runs of this kind then start at once."""
+        self._take(self.snapshot.network.weights, self.batches.inputs(self.step), 0)
+
     def move_to(self, weights: dict, optimizer_state: Any, history: History) -> None:
         """Stand where the steps of `history` have led."""
         examples, steps = self.batches.examples, len(history.loss)

@@ -12,6 +12,7 @@ from samples import DIGITS, SEVEN, TINY, same_weights, scrambled
 import cnn_explorable as cx
 from cnn_explorable.networks.storage import encode_network
 from cnn_explorable.pictures.marks import Line, Text
+from cnn_explorable.training import steps
 from cnn_explorable.training.run import Run
 from cnn_explorable.widgets.core import view
 from cnn_explorable.widgets.trainer import runs, timeline_slider
@@ -399,3 +400,16 @@ async def test_the_filters_change_is_shown_on_its_own_scale(trainer):
     await trainer.run()
     largest = np.abs(trainer.network.weights["conv1"]["kernel"] - before).max()
     assert f"{largest:.3f}" in [text.text for text in marks(trainer._filters.picture, Text)]
+
+
+@in_a_loop
+async def test_an_idle_trainer_compiles_so_that_start_need_not(monkeypatch):
+    network = cx.Network([cx.Flatten(), cx.Dense(13), cx.Dense(10)], DIGITS)  # of no other test
+    trainer = cx.Trainer(network, DATA, cx.Recipe(steps=3))
+    while not trainer.jobs.busy("prepare"):
+        await asyncio.sleep(0.001)
+    await trainer.jobs.wait()
+    assert trainer.status == "ready" and same_weights(trainer.network, network)
+    monkeypatch.setattr(steps, "train_step", None)  # tracing it now would fail
+    await trainer.run()
+    assert len(trainer.history.loss) == 3

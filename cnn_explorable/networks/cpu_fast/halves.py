@@ -1,7 +1,7 @@
 """Gives each of two cores half of every batch.
 
 A small network's step is dozens of brief operations, which XLA gains little from sharing out one
-by one. The halves run apart, and meet once a step to add their gradients.
+by one. The halves run apart, and meet to add their gradients and any batch norm's sums.
 """
 
 from collections.abc import Callable
@@ -9,12 +9,12 @@ from functools import cache
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jax.sharding import Mesh, PartitionSpec
 
 from cnn_explorable.networks.cpu_fast import xla
 from cnn_explorable.networks.cpu_fast.one_device import CpuBackend, cores
-from cnn_explorable.networks.layers import BatchNorm, Dropout
 from cnn_explorable.networks.stages import Stage
 
 _AXIS = "halves"
@@ -23,31 +23,31 @@ _LEAST_WORK, _LEAST_FOR_A_PARAMETER = 1e7, 100
 
 
 class TwoCoreBackend(CpuBackend):
+    axis = _AXIS
+
     def grad(self, loss: Callable[..., Any], parameters: Any, batch: Any) -> tuple[Any, Any]:
-        """Both results of `loss` must be sums over the batch."""
-
         def own_half(rows: jax.Array) -> jax.Array:
-            return rows.reshape(2, -1, *rows.shape[1:])[jax.lax.axis_index(_AXIS)]
+            even = jnp.pad(rows, [(0, len(rows) % 2)] + [(0, 0)] * (rows.ndim - 1))
+            return even.reshape(2, -1, *rows.shape[1:])[jax.lax.axis_index(_AXIS)]
 
-        return jax.lax.psum(super().grad(loss, parameters, jax.tree.map(own_half, batch)), _AXIS)
+        gradients, (sums, rest) = super().grad(loss, parameters, jax.tree.map(own_half, batch))
+        gradients, sums = jax.lax.psum((gradients, sums), _AXIS)
+        return gradients, (sums, rest)
 
     def jit(self, function: Callable[..., Any]) -> Callable[..., Any]:
         whole = PartitionSpec()
         on_both = jax.shard_map(
             function, mesh=_two_devices(), in_specs=whole, out_specs=whole, check_vma=False
         )
-        jitted = xla.jit(on_both, one_thread=cores() == 2)
+        jitted = xla.jit(on_both, xla.ONE_THREAD if cores() == 2 else None)
         # Arrays pass between clients through NumPy.
         return lambda *arrays: jax.device_put(jax.device_get(jitted(*jax.device_get(arrays))))
 
 
 def worth_halving(stages: tuple[Stage, ...], batch_size: int) -> bool:
-    """Batch norm and dropout take a batch as a whole, so they rule it out."""
-    if any(isinstance(stage.layer, BatchNorm | Dropout) for stage in stages):
-        return False
     work = batch_size * sum(stage.multiplications for stage in stages)
     enough = work > max(_LEAST_WORK, _LEAST_FOR_A_PARAMETER * sum(s.parameters for s in stages))
-    return cores() > 1 and batch_size % 2 == 0 and enough and _two_devices() is not None
+    return cores() > 1 and enough and _two_devices() is not None
 
 
 @cache

@@ -42,8 +42,8 @@ class FlaxModel:
 
     def describe(self, images: np.ndarray) -> Description:
         model, self._modules = nnx.clone(self._model), {}
-        for path, module in list(nnx.iter_modules(model)):
-            if path and not isinstance(module, nnx.Sequential):
+        for path, module in list(nnx.iter_graph(model)):
+            if path and isinstance(module, nnx.Module) and not isinstance(module, nnx.Sequential):
                 title = f"{'.'.join(map(str, path))} ({type(module).__name__})"
                 self._modules[title] = module
                 vars(module)["traced_as"] = title

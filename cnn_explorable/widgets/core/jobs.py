@@ -26,7 +26,7 @@ class Jobs:
         """
         if self._closed:
             return
-        if (loop := _running_loop()) is None:
+        if (loop := running_loop()) is None:
             done(work())
             return
         self._waiting[name] = (work, done)
@@ -76,13 +76,13 @@ class Jobs:
 
 def call_later(seconds: float, action: Callable[[], None]) -> None:
     """At once where there is no event loop."""
-    if loop := _running_loop():
+    if loop := running_loop():
         loop.call_later(seconds, action)
     else:
         action()
 
 
-def _running_loop() -> asyncio.AbstractEventLoop | None:
+def running_loop() -> asyncio.AbstractEventLoop | None:
     try:
         return asyncio.get_running_loop()
     except RuntimeError:

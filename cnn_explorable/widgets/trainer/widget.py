@@ -32,6 +32,7 @@ from cnn_explorable.widgets.trainer.kept_run import KeptRun
 from cnn_explorable.widgets.trainer.navigator import Navigator
 from cnn_explorable.widgets.trainer.network_files import NetworkFiles
 from cnn_explorable.widgets.trainer.pace import PACES
+from cnn_explorable.widgets.trainer.preparation import Preparation
 from cnn_explorable.widgets.trainer.run_list import RunList
 from cnn_explorable.widgets.trainer.settings import ARCHITECTURE, Settings
 from cnn_explorable.widgets.trainer.timeline_slider import TimelineSlider
@@ -62,6 +63,7 @@ class Trainer(Card):
         self.settings = Settings(data, recipe or with_enough_epochs(Recipe(), len(data.train)))
         self.settings.match(network, data.name)
         self._navigator, self._data_name = Navigator(network, self.settings, self._show), data.name
+        self._preparation = Preparation(self.jobs, lambda: self.status == "ready")
         self.fill(self._build())
         self.add_class("cx-trainer").add_class("cx-reflows")
         self.observe(lambda change: None if change.new else self.pause(), "_view_count")
@@ -267,6 +269,7 @@ class Trainer(Card):
             state.problem = run.problem
         self._show_controls()
         self._show_pictures()
+        self._preparation.ask(moment.network, run.data, self.settings.recipe)
 
     def _show_controls(self) -> None:
         navigator, state = self._navigator, self.state

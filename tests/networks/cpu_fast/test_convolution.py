@@ -27,7 +27,7 @@ def with_gradients(function, maps, kernel):
 @settings(max_examples=20, derandomize=True, deadline=None, database=None)
 @given(
     side=st.integers(5, 15),
-    channels=st.integers(1, 4),
+    channels=st.sampled_from([1, 3, 4, 9]),
     size=st.integers(1, 5),
     stride=st.sampled_from([1, 1, 2, 3]),
     padding=st.integers(0, 2),
@@ -37,6 +37,9 @@ def with_gradients(function, maps, kernel):
 )
 @example(12, 20, 5, 1, 0, 2, 3, "half blank")
 @example(12, 20, 4, 1, 0, 2, 1, "grey")
+@example(5, 1, 1, 1, 0, 1, 1, "inked")
+@example(15, 6, 5, 2, 2, 2, 2, "half blank")
+@example(15, 4, 9, 1, 1, 3, 2, "inked")
 @example(28, 1, 3, 1, 0, 2, 2, "half blank")
 def test_equals_conv_and_max_pool(side, channels, size, stride, padding, pool, batch, paper):
     assume((side + 2 * padding - size) // stride + 1 >= pool)

@@ -4,6 +4,7 @@ import jax
 import numpy as np
 import optax
 import pytest
+from samples import DIGITS
 
 import cnn_explorable as cx
 from cnn_explorable.networks.cpu_fast import halves
@@ -13,21 +14,28 @@ from cnn_explorable.training.run import Run
 
 EXAMPLES = cx.load_dataset("digits-starter").train[:75]  # the last batch's second half is empty
 RECIPE = cx.Recipe(optimizer="sgd", learning_rate=0.1, augmentation=1, filter_penalty=0.01)
+NORMALISED = [
+    *[cx.Conv(16, 5), cx.BatchNorm(), cx.Tanh(), cx.AvgPool(2)],
+    *[cx.Conv(16, 3), cx.AvgPool(5), cx.Flatten(), cx.BatchNorm(), cx.Dense(10)],
+]
 
 
 @pytest.fixture
 def train_on(monkeypatch):
-    def train(cores, recipe=RECIPE):
+    def train(cores, recipe=RECIPE, network=None):
         monkeypatch.setattr(halves, "cores", lambda: cores)
-        run = Run(cx.digit_network(), EXAMPLES, recipe)
+        run = Run(network or cx.digit_network(), EXAMPLES, recipe)
         assert isinstance(run.backend, halves.TwoCoreBackend) == (cores > 1)
         return list(run)[-1]
 
     return train
 
 
-def test_two_halves_learn_what_the_whole_batch_does(train_on):
-    whole, halved = train_on(1), train_on(2)
+@pytest.mark.parametrize("with_batch_norm", [False, True])
+def test_two_halves_learn_what_the_whole_batch_does(train_on, with_batch_norm):
+    network = cx.Network(NORMALISED, DIGITS) if with_batch_norm else None
+    recipe = replace(RECIPE, batch_size=33) if with_batch_norm else RECIPE  # unequal halves
+    whole, halved = train_on(1, recipe, network), train_on(2, recipe, network)
     np.testing.assert_allclose(halved.history.loss, whole.history.loss, rtol=1e-4)
     np.testing.assert_allclose(halved.history.accuracy, whole.history.accuracy, atol=1e-6)
     for ours, theirs in zip(
@@ -43,10 +51,9 @@ def test_a_new_rate_does_not_compile_the_halves_again(train_on, monkeypatch):
     assert len(train_on(2, replace(RECIPE, learning_rate=0.5)).history.loss) == 3
 
 
-def test_batch_norm_and_odd_batches_stay_whole(monkeypatch):
+def test_a_small_step_stays_whole(monkeypatch):
     monkeypatch.setattr(halves, "cores", lambda: 2)
-    assert not halves.worth_halving(cx.deep_letter_network().stages, 128)
-    assert not halves.worth_halving(cx.digit_network().stages, 33)
+    assert not halves.worth_halving(cx.digit_network().stages, 2)
 
 
 def test_our_adam_moves_as_optaxs_does():
