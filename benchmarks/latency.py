@@ -133,7 +133,7 @@ def on_a_slow_link(lab, link: SlowLink, words: str) -> None:
     link.round_trip, link.bits_a_second = 0, np.inf
     with lab.notebook([EXPLORER.format("letters")], port=link.port, **LAPTOP) as page:
         points = ready(page)
-        for bits, speed, target in ((np.inf, "", 250), (1e6, " at 1 Mbit/s", 800)):
+        for bits, speed, target in ((np.inf, "", 250), (1e6, " at 1 Mbit/s", 400)):
             link.round_trip, link.bits_a_second = 0.1, bits
             what = f"stroke's end to last frame, 100 ms round trip{speed}{words}"
             row(what, f"{after_a_stroke(page, points):.0f} ms", f"{target} ms")

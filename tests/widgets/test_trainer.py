@@ -12,7 +12,6 @@ from samples import DIGITS, SEVEN, TINY, same_weights, scrambled
 import cnn_explorable as cx
 from cnn_explorable.networks.storage import encode_network
 from cnn_explorable.pictures.marks import Line, Text
-from cnn_explorable.training import steps
 from cnn_explorable.training.run import Run
 from cnn_explorable.widgets.core import view
 from cnn_explorable.widgets.trainer import runs, timeline_slider
@@ -409,7 +408,8 @@ async def test_an_idle_trainer_compiles_so_that_start_need_not(monkeypatch):
     while not trainer.jobs.busy("prepare"):
         await asyncio.sleep(0.001)
     await trainer.jobs.wait()
-    assert trainer.status == "ready" and same_weights(trainer.network, network)
-    monkeypatch.setattr(steps, "train_step", None)  # tracing it now would fail
+    assert trainer.status == "ready"
+    assert same_weights(trainer.network, network)
+    monkeypatch.setattr("cnn_explorable.training.steps.train_step", None)  # tracing would fail
     await trainer.run()
     assert len(trainer.history.loss) == 3

@@ -19,7 +19,7 @@ from cnn_explorable.networks.stages import Stage
 
 _AXIS = "halves"
 # The fewest multiplications in a step that repay the meeting, and the exchange of each gradient
-_LEAST_WORK, _LEAST_FOR_A_PARAMETER = 1e7, 100
+_LEAST_WORK, _LEAST_FOR_A_PARAMETER = 1e7, 300
 
 
 class TwoCoreBackend(CpuBackend):
