@@ -3,6 +3,8 @@ import pytest
 from book import run_chapter
 from scipy.signal import correlate2d
 
+import cnn_explorable as cx
+
 
 @pytest.fixture(scope="module")
 def chapter():
@@ -50,7 +52,7 @@ def test_sizes_and_sharing(chapter):
     assert chapter.shared == chapter.letters.stages[0].parameters
     assert np.allclose(chapter.after[:, 4:], chapter.before[:, :-4])
     layers = [*chapter.letters.layers, *chapter.digits.layers]
-    assert {(each.stride, each.padding) for each in layers if hasattr(each, "padding")} == {(1, 0)}
+    assert {(each.stride, each.padding) for each in layers if isinstance(each, cx.Conv)} == {(1, 0)}
 
 
 def test_the_answers(chapter):
