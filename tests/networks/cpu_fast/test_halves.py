@@ -14,7 +14,8 @@ from cnn_explorable.training.run import Run
 
 EXAMPLES = cx.load_dataset("digits-starter").train[:75]  # the last batch's second half is empty
 RECIPE = cx.Recipe(optimizer="sgd", learning_rate=0.1, augmentation=1, filter_penalty=0.01)
-NORMALISED = [
+# No ReLU or max pooling, where rounding could settle a near tie either way
+SMOOTH = [
     *[cx.Conv(16, 5), cx.BatchNorm(), cx.Tanh(), cx.AvgPool(2)],
     *[cx.Conv(16, 3), cx.AvgPool(5), cx.Flatten(), cx.BatchNorm(), cx.Dense(10)],
 ]
@@ -33,7 +34,8 @@ def train_on(monkeypatch):
 
 @pytest.mark.parametrize("with_batch_norm", [False, True])
 def test_two_halves_learn_what_the_whole_batch_does(train_on, with_batch_norm):
-    network = cx.Network(NORMALISED, DIGITS) if with_batch_norm else None
+    layers = [each for each in SMOOTH if with_batch_norm or each != cx.BatchNorm()]
+    network = cx.Network(layers, DIGITS)
     recipe = replace(RECIPE, batch_size=33) if with_batch_norm else RECIPE  # unequal halves
     whole, halved = train_on(1, recipe, network), train_on(2, recipe, network)
     np.testing.assert_allclose(halved.history.loss, whole.history.loss, rtol=1e-4)
@@ -41,7 +43,7 @@ def test_two_halves_learn_what_the_whole_batch_does(train_on, with_batch_norm):
     for ours, theirs in zip(
         *(jax.tree.leaves(s.network.weights) for s in (halved, whole)), strict=True
     ):
-        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+        np.testing.assert_allclose(ours, theirs, atol=1e-5)
         assert ours.devices() == {jax.devices()[0]}
 
 
