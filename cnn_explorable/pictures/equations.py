@@ -13,7 +13,7 @@ from cnn_explorable.pictures.colours import (
     signed_shades,
     text_colour_on,
 )
-from cnn_explorable.pictures.images import plane_cells
+from cnn_explorable.pictures.images import plane_shades
 from cnn_explorable.pictures.marks import Box, Cells, Mark, Outline, Rect, Text, number
 from cnn_explorable.pictures.rounding import digits, enough_decimals, rounded, short
 from cnn_explorable.pictures.tiles import snapped
@@ -162,9 +162,7 @@ def _product(part: Product, rect: Rect) -> list[Mark]:
 def number_grid(part: Term, rect: Rect) -> list[Mark]:
     values, palette = part.values, part.palette
     if part.scale is None:
-        pixels = plane_cells(rect, values, part.unit)
-        shades = np.frombuffer(pixels.shades, np.uint8).reshape(values.shape)
-        palette = np.frombuffer(pixels.palette, np.uint8).reshape(-1, 3)
+        shades, palette = plane_shades(values, part.unit)
     else:
         shades = signed_shades(values, part.scale)
     rows, columns = values.shape

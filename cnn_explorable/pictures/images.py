@@ -51,3 +51,10 @@ def plane_cells(rect: Rect, plane: np.ndarray, unit: str) -> Cells:
     if unit in CHANNEL_NAMES:
         return tinted_cells(rect, 255 * plane, TINTS[CHANNEL_NAMES.index(unit)])
     return image_cells(rect, plane, unit == "light")
+
+
+def plane_shades(plane: np.ndarray, unit: str) -> tuple[np.ndarray, np.ndarray]:
+    """The shades of `plane_cells` and their palette, for painting cell by cell."""
+    cells = plane_cells(Rect(0, 0, 0, 0), plane, unit)
+    shades = np.frombuffer(cells.shades, np.uint8).reshape(plane.shape)
+    return shades, np.frombuffer(cells.palette, np.uint8).reshape(-1, 3)

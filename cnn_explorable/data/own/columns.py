@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 from statistics import mode
 from typing import NamedTuple
@@ -88,7 +87,7 @@ def _by_title(header: list[str], rows: list[list[str]]) -> tuple[list[int], list
     titles = {p: title.lower() for p, title in enumerate(header) if not is_row_number(title)}
     pixels = [place for place, title in titles.items() if any(map(str.isdigit, title))]
     stems = {place: re.sub("[0-9]+", "", titles[place]) for place in pixels}
-    usual = Counter(stems.values()).most_common(1)[0][0] if stems else ""
+    usual = mode(stems.values()) if stems else ""
     if is_one_hot(rows, [place for place in pixels if stems[place] != usual]):
         pixels = [place for place in pixels if stems[place] == usual]
     if len({stems[place] for place in pixels}) == 1:

@@ -1,7 +1,7 @@
 """Which folders are the classes, and which are the splits that hold them."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
@@ -28,18 +28,20 @@ def classes_from_folders(title: str, images: Files, classes: Sequence[str] | Non
     outer = _first_fork(list(images), 0)
     tops = {parts: parts[outer] for parts in images if len(parts) > outer + 1}
     grid: Grid = {}
-    for top in set(tops.values()):
-        own = [parts for parts in tops if tops[parts] == top]
+    by_top = defaultdict(list)
+    for parts, top in tops.items():
+        by_top[top].append(parts)
+    for top, own in by_top.items():
         inner = _first_fork(own, outer + 1)
         grid |= {parts: (top, parts[inner]) for parts in own if len(parts) > inner + 1}
     # An unzipped cat/cat is no class within a class.
     grid = {parts: pair for parts in images if (pair := grid.get(parts)) and pair[0] != pair[1]}
-    flat = set(tops.values()) - {top for top, _ in grid.values()}
-    named = all(_is_no_class(top) for top in tops.values())
+    flat = set(by_top) - {top for top, _ in grid.values()}
+    named = all(map(_is_no_class, by_top))
     if named or (all(map(_is_no_class, flat)) and _inner_are_classes(title, images, grid, classes)):
         splits = _splits(Counter(top for top, _ in grid.values()))
         return {parts: (name, splits[top]) for parts, (top, name) in grid.items()}
-    if len(set(tops.values())) < 2:
+    if len(by_top) < 2:
         return {}
     # The splits may lie within the classes.
     within = bool(grid) and all(split_named(name) is not None for _, name in grid.values())

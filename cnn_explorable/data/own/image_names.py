@@ -4,6 +4,7 @@ import csv
 import itertools
 import re
 from collections import Counter
+from statistics import mode
 
 from cnn_explorable.data.examples import MAX_IMAGES
 from cnn_explorable.data.own.columns import is_label_title, is_row_number, labels_in
@@ -61,7 +62,7 @@ def _rows(table: Location) -> list[list[str]]:
             ]
         except csv.Error:
             return []
-    width = Counter(map(len, filled)).most_common(1)[0][0] if filled else 0
+    width = mode(map(len, filled)) if filled else 0
     return [row + [""] * (width - len(row)) for row in filled]
 
 

@@ -45,13 +45,10 @@ def best_trial(
     may_zoom: bool,
 ) -> Trial:
     """The commonest way whose loss is not clearly above the least. What is given is kept."""
-    few = sample(examples, _FIRST_IMAGES)
-    pixels = resized(examples, model.input_shape).images
-    scalings = [scaling] if scaling else usual_scalings(pixels, model.input_shape[2])
-    zooms, turns = (
-        (1, _MARGIN)[: 1 + may_zoom],
-        (False, True) if transposed is None else [transposed],
-    )
+    few, shape = sample(examples, _FIRST_IMAGES), model.input_shape
+    scalings = [scaling] if scaling else usual_scalings(resized(examples, shape).images, shape[2])
+    zooms = [1, _MARGIN] if may_zoom else [1]
+    turns = [False, True] if transposed is None else [transposed]
     ways = [Preparation(s, t, z) for z, t, s in itertools.product(zooms, turns, scalings)]
     right = right_outputs(examples.classes, classes)
     first = _trials(model, few, right, ways)

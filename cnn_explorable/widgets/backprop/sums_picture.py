@@ -158,8 +158,7 @@ def _words(layer: Layer, passes: bool) -> tuple[str, str]:
             return "Only the winner of each block gets its gradient.", name
         case Pool():
             return "Each cell of a block gets an equal part of its gradient.", "its part"
-        case Rescale():
-            return "It is scaled just as the value was on the way forward.", "scale"
-        case BatchNorm():
-            return "It is scaled just as the value was on the way forward.", "scale ÷ spread"
+        case Rescale() | BatchNorm():
+            factor = "scale" if isinstance(layer, Rescale) else "scale ÷ spread"
+            return "It is scaled just as the value was on the way forward.", factor
     return "The value went on unchanged, so its gradient comes back unchanged.", "a copy"

@@ -5,7 +5,7 @@ import numpy as np
 from cnn_explorable.ink.input_shape import CHANNEL_NAMES
 from cnn_explorable.pictures.colours import INK, MUTED, PAPER, colour_of, text_colour_on
 from cnn_explorable.pictures.equations import Term, number_grid
-from cnn_explorable.pictures.images import plane_cells
+from cnn_explorable.pictures.images import plane_shades
 from cnn_explorable.pictures.marks import Box, Mark, Panel, Picture, Rect, Text, number
 from cnn_explorable.pictures.sections import HEADING, WIDTH, heading, highlight, pixel_legend
 from cnn_explorable.pictures.tiles import Tiles, snapped
@@ -31,9 +31,8 @@ def number_panels(image: np.ndarray, unit: str) -> list[Panel]:
     numbered = grid.cell >= _LEAST_NUMBERED
     labelled = range(0, grid.side, 1 if numbered else 4)
     marks += [Text(middles[n], grid.y - 4, str(n), 9, MUTED, "center") for n in labelled]
-    panels, cells = [Panel(head, marks)], plane_cells(_AREA, image, unit)
-    shades = np.frombuffer(cells.shades, np.uint8).reshape(image.shape)
-    palette = np.frombuffer(cells.palette, np.uint8).reshape(-1, 3)
+    panels = [Panel(head, marks)]
+    shades, palette = plane_shades(image, unit)
     paper = PAPER if unit == "ink" else "black"
     for row in range(grid.side):
         y = grid.y + row * grid.cell
